@@ -1,0 +1,3 @@
+from ccsd.daemon.main import main
+
+main()

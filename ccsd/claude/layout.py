@@ -1,0 +1,176 @@
+"""Where a session's files lie under a Claude home. The archive is laid out the same way."""
+
+import os
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from ccsd.claude.jobs import read_jobs
+from ccsd.claude.reader import Reader, decode
+from ccsd.claude.records import Record
+from ccsd.files import files_under, open_content
+
+SESSION_ID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+TITLE_FILE = "custom-title.json"
+SESSION_AREAS = ("file-history", "session-env", "debug", "todos", "jobs")  # besides projects/
+DEFAULT_RETENTION_DAYS = 30
+_LONGEST_FOLDER = 200
+
+
+def folder_name(directory: str) -> str:
+    """The project folder that the client uses for a real path. It counts in UTF-16 units."""
+    units = memoryview(directory.encode("utf-16-le", "surrogatepass")).cast("H")
+    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    if len(name) <= _LONGEST_FOLDER:
+        return name
+    value = 0
+    for unit in units:
+        value = (value * 31 + unit) & 0xFFFF_FFFF
+    value, suffix = min(value, (1 << 32) - value), ""
+    while value or not suffix:
+        value, digit = divmod(value, 36)
+        suffix = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + suffix
+    return f"{name[:_LONGEST_FOLDER]}-{suffix}"
+
+
+def transcript_id(file_name: str) -> str | None:
+    """Only `<uuid>.jsonl` is a session; other names are subagents and set-aside files."""
+    stem = file_name[:-6]
+    return stem if file_name.endswith(".jsonl") and SESSION_ID.fullmatch(stem) else None
+
+
+def transcript_name(folder: str, session_id: str) -> str:
+    return f"projects/{folder}/{session_id}.jsonl"
+
+
+def is_subagent(file_name: str) -> bool:
+    return file_name.startswith("agent-") and file_name.endswith(".jsonl")
+
+
+def flat_agent_owner(path: str | Path) -> str | None:
+    """Old clients put subagents beside the transcripts, naming their session only inside."""
+    try:
+        with open(path, "rb") as file:
+            return next((r.session_id for _, _, r in Reader(file, Record) if r.session_id), None)
+    except OSError:
+        return None
+
+
+def session_files(
+    root: Path, folder: str, session_id: str, flat_agents: Iterable[str] = ()
+) -> list[str]:
+    """All of a session's files under `root`, as relative names, in the order to put them back.
+
+    The job comes after the transcript, because a job without one reruns its first prompt.
+    """
+    project = root / "projects" / folder
+    places = [
+        root / "file-history" / session_id,
+        root / "session-env" / session_id,
+        root / "debug" / f"{session_id}.txt",
+        *_starting_with(root / "todos", f"{session_id}-"),
+        *(project / name for name in flat_agents),
+        *(project / f"{name.removesuffix('.jsonl')}.meta.json" for name in flat_agents),
+        *project_files(project, session_id),
+        *(root / "jobs" / job.id for job in read_jobs(root) if job.runs(session_id)),
+    ]
+    return [str(path.relative_to(root)) for place in places for path in files_under(place)]
+
+
+def project_folders(root: Path, session_id: str) -> set[str]:
+    """The project folders that have a side folder of this session."""
+    return {path.parent.name for path in root.glob(f"projects/*/{session_id}")}
+
+
+def project_files(project: Path, session_id: str) -> list[Path]:
+    """What a project folder holds under a session's id, the transcript last."""
+    transcript = project / f"{session_id}.jsonl"
+    found = _starting_with(project, session_id)
+    return sorted(found, key=lambda path: path == transcript)
+
+
+def renamed(name: str, old_id: str, folder: str, new_id: str) -> str:
+    """Where one of a session's files belongs under another project folder or another id."""
+    area, _, rest = name.partition("/")
+    if area == "projects":
+        rest = rest.partition("/")[2]
+    if new_id != old_id:
+        # These name their session inside, so under a new id they go into its own folder.
+        if area == "jobs":
+            area, rest = "projects", f"{new_id}/{name}"
+        elif area == "projects" and rest.startswith("agent-"):
+            rest = f"{new_id}/subagents/{rest}"
+        rest = rest.replace(old_id, new_id)
+    return f"projects/{folder}/{rest}" if area == "projects" else f"{area}/{rest}"
+
+
+def own_folders(folder: Path) -> list[Path]:
+    """`folder` and its parents, up to the one that is named after a session or its job."""
+    chain = [folder, *folder.parents]
+    for depth, path in enumerate(chain):
+        if SESSION_ID.fullmatch(path.name) or (path.parent.name == "jobs" and len(path.name) == 8):
+            return chain[: depth + 1]
+        if path.parent.name == "projects":
+            break
+    return []
+
+
+def is_side_text(name: str) -> bool:
+    """Whether a name in a project folder is a subagent's transcript or a whole tool result."""
+    pieces = name.split("/")
+    if len(pieces) > 2 and pieces[1] == "tool-results":
+        return True
+    return is_subagent(pieces[-1]) and (len(pieces) == 1 or pieces[1] == "subagents")
+
+
+def _starting_with(folder: Path, prefix: str) -> list[Path]:
+    try:
+        return [folder / name for name in sorted(os.listdir(folder)) if name.startswith(prefix)]
+    except FileNotFoundError:
+        return []
+
+
+class _TitleFile(msgspec.Struct, rename="camel"):
+    custom_title: str | None = None
+
+
+def read_title_file(path: str | Path) -> str | None:
+    try:
+        with open_content(path) as file:
+            content = decode(file.read(), _TitleFile)
+    except OSError:
+        return None
+    return content.custom_title if content else None
+
+
+def purged_at(home: Path, folder: str, session_id: str) -> float | None:
+    """When `claude purge` marked this transcript for deletion. The sweep leaves no marker."""
+    marker = sha256(f"{folder}/{session_id}.jsonl".encode()).hexdigest()
+    return _modified(home / "state" / "deleted-transcripts" / marker)
+
+
+def last_cleanup(home: Path) -> float | None:
+    return _modified(home / ".last-cleanup")
+
+
+def _modified(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return None
+
+
+class _UserSettings(msgspec.Struct, rename="camel"):
+    cleanup_period_days: float = DEFAULT_RETENTION_DAYS
+
+
+def retention_days(home: Path) -> float:
+    """`cleanupPeriodDays` in the user's own settings."""
+    try:
+        settings = decode((home / "settings.json").read_bytes(), _UserSettings)
+    except OSError:
+        settings = None
+    return (settings or _UserSettings()).cleanup_period_days

@@ -1,0 +1,74 @@
+"""The client's registry of running processes, `sessions/<pid>.json`, and its processes."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from ccsd.claude.reader import decode
+
+_RETRIES = 3
+_NAMES = ("claude", "claude.exe")
+# These never register, and hold no session.
+_HELPERS = {"daemon", "bg-pty-host", "attach", "agents", "plugin", "mcp", "logs", "stop", "rm"}
+
+
+class Entry(msgspec.Struct, rename="camel", frozen=True):
+    pid: int = 0
+    session_id: str = ""
+    proc_start: str | None = None
+    pid_domain: str | None = None
+    started_at: float | None = None
+    kind: str = "interactive"
+    job_id: str | None = None
+
+
+def read_registry(home: Path, is_running: Callable[[int], bool]) -> dict[int, Entry | None] | None:
+    """Entries by pid, None for one that cannot be read; None for all if there is no registry."""
+    try:
+        names = os.listdir(home / "sessions")
+    except OSError:
+        return None
+    entries: dict[int, Entry | None] = {}
+    for name in names:
+        stem = name.removesuffix(".json")
+        if stem == name or not (stem.isascii() and stem.isdigit()):
+            continue
+        try:
+            entries[int(stem)] = _read_entry(f"{home}/sessions/{name}", int(stem), is_running)
+        except FileNotFoundError:
+            continue
+    return entries
+
+
+def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry | None:
+    """The client rewrites an entry in place, so a torn one deserves another look."""
+    for _ in range(_RETRIES):
+        try:
+            with open(path, "rb", buffering=0) as file:
+                entry = decode(file.read(), Entry)
+        except FileNotFoundError:
+            raise
+        except OSError:
+            entry = None
+        if entry and entry.session_id:
+            return entry if entry.pid else msgspec.structs.replace(entry, pid=pid)
+        if not is_running(pid):
+            break
+        time.sleep(0.005)
+    return None
+
+
+def is_client(name: str, command: list[str]) -> bool:
+    """Whether a process is a Claude Code client that can hold a session."""
+    # A process title overwrites the command line with one string.
+    words = command[0].split() if len(command) == 1 and name in _NAMES else command
+    if len(words) > 1 and words[1].endswith(("/claude-code/cli.js", "/bin/claude")):
+        is_match, words = name.startswith(("node", "bun", *_NAMES)), words[1:]
+    else:
+        program = words[0] if words else ""
+        is_match = name in _NAMES or os.path.basename(program) in _NAMES
+        is_match = is_match or "/claude/versions/" in program
+    return is_match and not (words[1:] and words[1].lstrip("-") in _HELPERS)

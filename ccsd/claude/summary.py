@@ -1,0 +1,149 @@
+"""What one pass over a transcript learns, in a form that the next pass can extend."""
+
+from array import array
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import BinaryIO
+from zlib import crc32
+
+import msgspec
+
+from ccsd.claude import records
+from ccsd.claude.reader import Reader, decode
+from ccsd.claude.records import KNOWN_TYPES, MESSAGE_TYPES, Record
+
+LONGEST_TITLE = 200
+_PROBE = 512
+
+
+class Summary(msgspec.Struct, array_like=True):
+    offset: int = 0  # how far the file has been read
+    probe: int = 0  # tells an appended file from a replaced one
+    custom_title: str | None = None
+    old_client_name: str | None = None
+    ai_title: str | None = None
+    first_prompt: str = ""
+    first_command: str = ""
+    directory: str = ""
+    branch: str = ""
+    entrypoint: str = ""
+    created: str = ""
+    updated: str = ""
+    messages: int = 0
+    digests: bytes = b""  # eight bytes for the uuid of each message and queued prompt
+    newest_turn: int = 0  # a digest
+    continued_in: dict[str, int] = {}  # each copy, and the newest turn when it was made
+    lines: int = 0
+    damaged: int = 0
+    oversized: int = 0
+    unknown_types: dict[str, int] = {}
+
+    @property
+    def keys(self) -> Sequence[int]:
+        return memoryview(self.digests).cast("Q")
+
+    def shares_messages(self, other: "Summary") -> bool:
+        """Whether one is a copy, branch or fork of the other, or both are of a third."""
+        if not self.digests or not other.digests:
+            return False
+        return self.digests[:8] in other.digests or other.digests[:8] in self.digests
+
+
+def digest(uuid: str) -> int:
+    """64 bits that are the same in every process, at a third of the cost of hashlib."""
+    data = uuid.encode()
+    return crc32(data) << 32 | crc32(data[::-1])
+
+
+def probe(file: BinaryIO, offset: int) -> int:
+    """A checksum of both ends of the first `offset` bytes."""
+    length = min(offset, _PROBE)
+    file.seek(0)
+    head = file.read(length)
+    file.seek(offset - length)
+    return crc32(file.read(length), crc32(head))
+
+
+def parse_time(timestamp: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
+    """Reads only the new bytes if the file still begins with what `earlier` covered."""
+    if earlier and probe(file, earlier.offset) == earlier.probe:
+        summary = msgspec.structs.replace(earlier)
+    else:
+        summary = Summary()
+    digests = array("Q", summary.digests)
+    known = set(digests)
+    reader = Reader(file, Record, summary.offset)
+    for _, _, record in reader:
+        if not record.uuid:
+            _note_metadata(summary, record)
+            continue
+        if summary.updated < record.timestamp < "3":
+            summary.updated = record.timestamp
+        if not summary.directory or not summary.created:
+            _note_beginning(summary, record)
+        is_message = record.type in MESSAGE_TYPES
+        if is_message or records.queued_prompt(record) is not None:
+            # A second /compact can append old messages again, under their old uuids.
+            if (key := digest(record.uuid)) in known:
+                continue
+            known.add(key)
+            digests.append(key)
+            summary.messages += is_message
+            summary.branch = record.git_branch or summary.branch
+            if records.is_turn(record):
+                summary.newest_turn = key
+                if not summary.first_prompt and not record.is_sidechain:
+                    summary.first_prompt = _shorten(records.prompt_text(record))
+                continue
+        _note_metadata(summary, record)
+    summary.digests = digests.tobytes()
+    summary.offset = reader.offset
+    summary.probe = probe(file, reader.offset)
+    summary.lines += reader.lines
+    summary.damaged += reader.damaged
+    summary.oversized += reader.oversized
+    return summary
+
+
+def _note_beginning(summary: Summary, record: Record) -> None:
+    summary.directory = summary.directory or record.cwd or ""
+    summary.created = summary.created or record.timestamp
+    summary.entrypoint = summary.entrypoint or record.entrypoint or ""
+
+
+def _note_metadata(summary: Summary, record: Record) -> None:
+    match record.type:
+        case "custom-title" if record.custom_title is not None:
+            summary.custom_title = record.custom_title
+        case "ai-title" if record.ai_title:
+            summary.ai_title = record.ai_title
+        case "relocated" if record.relocated_cwd:
+            summary.directory = record.relocated_cwd
+        case "continued-in" if copy := record.continued_in_session_id:
+            summary.continued_in = {**summary.continued_in, copy: summary.newest_turn}
+        case "system" if record.subtype == "local_command":
+            _note_local_command(summary, decode(record.content, str) or "")
+        case "user" if record.message and not record.origin and not record.is_sidechain:
+            if isinstance(record.message.content, str):
+                _note_local_command(summary, record.message.content)
+        case kind if kind not in KNOWN_TYPES:
+            unknown = summary.unknown_types
+            kind = kind[:40] if len(unknown) < 20 or kind in unknown else "other"
+            summary.unknown_types = {**unknown, kind: unknown.get(kind, 0) + 1}
+
+
+def _note_local_command(summary: Summary, text: str) -> None:
+    summary.old_client_name = records.old_client_rename(text) or summary.old_client_name
+    summary.first_command = summary.first_command or _shorten(records.command_text(text))
+
+
+def _shorten(text: str) -> str:
+    return " ".join(text[: LONGEST_TITLE * 4].split())[:LONGEST_TITLE]

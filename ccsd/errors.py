@@ -1,0 +1,17 @@
+"""The one error that users see. The launcher imports this module, so it imports nothing."""
+
+
+class CcsdError(Exception):
+    """Says what happened and what to do next. docs/protocol.md lists the codes."""
+
+    def __init__(self, message: str, code: str = "failed") -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def describe(error: Exception) -> str:
+    """An error in words, without the `[Errno 28]` that Python puts in front."""
+    if isinstance(error, OSError) and error.strerror:
+        path = error.filename2 or error.filename
+        return f"{error.strerror}: {path}" if path else error.strerror
+    return str(error)

@@ -1,0 +1,111 @@
+"""Requests that move or change sessions."""
+
+from datetime import datetime
+from typing import Literal
+
+import msgspec
+
+from ccsd.protocol.base import Request
+from ccsd.protocol.sessions import Count, Scope, SessionRow
+
+Outcome = Literal[
+    "archived",
+    "pending",
+    "restored",
+    "cancelled",
+    "relocated",
+    "adopted",
+    "deleted",
+    "unchanged",
+    "refused",
+]
+
+
+class Change(SessionRow):
+    """A session after a request, or under `dry_run` what would become of it."""
+
+    outcome: Outcome
+    reason: str
+
+
+class Archive(Request[list[Change]], tag="archive"):
+    refs: list[str] = msgspec.field(default_factory=list)
+    scope: Scope | None = None
+    older_than_seconds: float | None = None
+    ids_only: bool = False
+    force: bool = False
+    dry_run: bool = False
+
+
+class FlushPending(Request[list[Change]], tag="flush"):
+    pass
+
+
+class Restore(Request[list[Change]], tag="restore"):
+    refs: list[str] = msgspec.field(default_factory=list)
+    scope: Scope | None = None
+    everything: bool = False
+    directory: str | None = None
+
+
+class Dedupe(Request[list[Change]], tag="dedupe"):
+    scope: Scope | None = None
+    dry_run: bool = False
+
+
+class Deletion(msgspec.Struct):
+    sessions: list[Change]
+    may_remain_in: list[str]
+
+
+class Delete(Request[Deletion], tag="delete"):
+    """Without `refs`, every session in `scope`."""
+
+    refs: list[str] = msgspec.field(default_factory=list)
+    scope: Scope | None = None
+    force: bool = False
+    dry_run: bool = False
+
+
+class Relocation(msgspec.Struct):
+    sessions: list[Change]
+    memory_carried: list[str]
+    memory_left: list[str]
+
+
+class Relocate(Request[Relocation], tag="relocate"):
+    old: str
+    new: str
+    force: bool = False
+    dry_run: bool = False
+
+
+class Adoption(msgspec.Struct):
+    sessions: list[Change]
+    failures: list[str]
+
+
+class Adopt(Request[Adoption], tag="adopt"):
+    ccs_directory: str | None = None
+
+
+class VerifyCopies(Request[list[str]], tag="verify"):
+    """Reads every kept copy, remakes the damaged ones that it can, and names the rest."""
+
+
+class Rename(Request[SessionRow], tag="rename"):
+    ref: str
+    name: str
+    scope: Scope | None = None
+
+
+class LogEntry(msgspec.Struct):
+    at: datetime
+    action: str
+    id: str
+    reason: str
+    title: str | None = None
+
+
+class GetLog(Request[list[LogEntry]], tag="log"):
+    limit: Count = 50

@@ -1,0 +1,106 @@
+"""Requests that read the catalog."""
+
+import shlex
+from datetime import datetime
+from typing import Annotated, Literal
+
+import msgspec
+
+from ccsd.protocol.base import Request
+
+State = Literal["active", "pending", "archived", "expired", "trashed"]
+Liveness = Literal["open", "closed", "unknown"]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Scope(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A project: a path or a project's name, as typed in the directory `cwd`."""
+
+    project: str = "."
+    cwd: str = "/"
+
+
+class SessionRow(msgspec.Struct):
+    id: str
+    title: str
+    name: str | None
+    project: str
+    path: str
+    state: State
+    liveness: Liveness
+    updated_at: datetime
+    messages: int
+    bytes: int
+    branch: str | None
+    headless: bool
+
+    @property
+    def resume_command(self) -> str:
+        if self.state in ("active", "pending") and self.project:
+            return f"cd {shlex.quote(self.project)} && claude --resume {self.id}"
+        return f"ccsctl open {self.id}"
+
+
+class Holder(msgspec.Struct, frozen=True):
+    pid: int
+    terminal: str | None
+    job: str | None  # set for a background session
+
+    def __str__(self) -> str:
+        if self.job:
+            return f"background job {self.job} (process {self.pid})"
+        return f"process {self.pid}" + (f" on {self.terminal}" if self.terminal else "")
+
+
+class Damage(msgspec.Struct):
+    damaged_lines: int
+    oversized_lines: int
+    unknown_records: dict[str, int]
+    unreadable: str | None
+
+
+class SessionDetails(SessionRow):
+    created_at: datetime | None
+    liveness_reason: str
+    holders: list[Holder]
+    continued_in: list[str]
+    continues: list[str]
+    conversation: list[str]  # every member, the one that carries it on first
+    subagents: int
+    lines: int
+    damage: Damage
+    kept: str  # what the store holds of it, in words
+
+
+class ListSessions(Request[list[SessionRow]], tag="list"):
+    scope: Scope | None = None
+    states: list[State] | None = None
+    headless: bool = False
+    offset: Count = 0
+    limit: Count | None = None
+
+
+class FindSessions(Request[list[SessionRow]], tag="find"):
+    words: list[str] = msgspec.field(default_factory=list)
+    scope: Scope | None = None
+
+
+class GetInfo(Request[SessionDetails], tag="info"):
+    ref: str
+    scope: Scope | None = None
+
+
+class OpenPlan(msgspec.Struct):
+    action: Literal["attach", "resume", "elsewhere", "ask"]
+    session: SessionRow
+    holder: Holder | None = None
+    reason: str = ""
+    restored: bool = False
+
+
+class PrepareOpen(Request[OpenPlan], tag="open"):
+    """Decides how to open a session, and restores it if that is needed to resume it."""
+
+    ref: str
+    scope: Scope | None = None
+    force: bool = False

@@ -1,0 +1,51 @@
+"""The seam between Linux and macOS. Nothing else in the daemon asks which one it runs on."""
+
+import fcntl
+import os
+import platform
+import time
+import unicodedata
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+IS_MACOS = platform.system() == "Darwin"
+_F_FULLFSYNC = 51
+
+
+def start_token(process: psutil.Process) -> str:
+    """When a process began, spelled as the client's registry spells `procStart`."""
+    if IS_MACOS:
+        return time.asctime(time.gmtime(process.create_time()))
+    # Ticks since boot, which unlike create_time() do not follow the wall clock.
+    return Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+
+
+def is_our_pid_domain(domain: str) -> bool:
+    """Whether pids in the client's `pidDomain` mean the processes that we can see."""
+    return domain == ("darwin" if IS_MACOS else _linux_pid_domain())
+
+
+@cache
+def _linux_pid_domain() -> str:
+    machine = ""
+    with suppress(OSError):  # containers often have none
+        machine = Path("/etc/machine-id").read_text().strip()
+    return f"linux:{machine}:{os.readlink('/proc/self/ns/pid')}"
+
+
+def sync(descriptor: int) -> None:
+    """On macOS fsync stops at the drive's cache; some of its file systems offer no more."""
+    if IS_MACOS:
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, _F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
+def client_path(path: str) -> str:
+    """A directory as the client would record it."""
+    real = os.path.realpath(path)
+    return unicodedata.normalize("NFC", real) if IS_MACOS else real
