@@ -1,0 +1,1 @@
+"""What sessions exist, in memory: titles, lineage, liveness, resolving a reference."""

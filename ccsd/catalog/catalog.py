@@ -1,0 +1,191 @@
+"""Every session in the Claude home, the archive and the kept copies, kept current."""
+
+import heapq
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from ccsd.catalog import cache
+from ccsd.catalog.lineage import Lineage, trace
+from ccsd.catalog.session import Key, Part, Session
+from ccsd.catalog.tree import Tree, Updates
+
+Listener = Callable[[Session | None, Session | None], None]
+
+_PLACES = ("home", "archive", "kept")
+# Events take a moment to arrive, so a query looks at the likeliest files by itself.
+_RECENT_SESSIONS = 32
+# watchdog holds back every event for 0.5 s after a file is moved out of the tree.
+_EVENTS_HELD_BACK = 0.7
+
+
+class Catalog:
+    """Thread-safe. Events are hints and files are the truth: call `refresh` before reading."""
+
+    def __init__(self, claude_home: str, archive: str, cache_path: Path) -> None:
+        self.generation = 0  # grows with every change
+        self.looked_at = 0.0  # when the last refresh began, by the wall clock
+        self._cache_path = cache_path
+        self._saved_generation = 0
+        self.lock = threading.RLock()
+        self._saving = threading.Lock()
+        self._home = Tree("home", claude_home, self._earlier)
+        self._archive = Tree("archive", archive, self._earlier)
+        self._by_id: dict[str, list[Session]] = {}
+        self._cached: dict[str, list[Session]] = defaultdict(list)
+        self._recent: dict[Key, None] = {}
+        self._hints: set[tuple[str, str]] = set()
+        self._distrust_events_until = 0.0
+        self._chained: set[str] = set()
+        self._doubled: set[str] = set()
+        self._lineage: Lineage | None = None
+        self._listeners: list[Listener] = []
+
+    def subscribe(self, listener: Listener) -> None:
+        """Calls `listener(before, after)` for each change, inside `refresh`: it must be quick."""
+        self._listeners.append(listener)
+
+    def load(self, earlier: Iterable[Session]) -> None:
+        with self.lock:
+            for session in earlier:
+                self._cached[session.id].append(session)
+            self.refresh(everything=True)
+            self._cached.clear()
+            in_home = (session for session in self.sessions() if session.place == "home")
+            newest = heapq.nlargest(_RECENT_SESSIONS, in_home, key=lambda s: s.modified_ns)
+            self._recent = dict.fromkeys(session.key for session in reversed(newest))
+
+    def save(self, force: bool = False) -> None:
+        with self._saving:
+            generation = self.generation
+            if force or generation != self._saved_generation:
+                cache.save(self._cache_path, self.sessions())
+                self._saved_generation = generation
+
+    def hint(self, folder: str, name: str) -> None:
+        self._hints.add((folder, name))
+
+    def refresh(self, open_ids: Iterable[str] = (), everything: bool = False) -> None:
+        with self.lock:
+            began = time.time()
+            updates: Updates = {}
+            self._check_folders(updates, everything or self._distrusts_events())
+            while self._hints:
+                self._home.check_name(*self._hints.pop(), updates)
+            open_keys = (s.key for i in open_ids for s in self._by_id.get(i, ()))
+            for place, folder, session_id in {*self._recent, *open_keys}:
+                if place == "home":
+                    self._home.check_session(folder, session_id, updates)
+            if gone := [key for key, session in updates.items() if session is None]:
+                # It may have landed in a folder that we had looked at already.
+                self._check_folders(updates, everything=False)
+                arrived = {s.id for s in updates.values() if s}
+                if any(place == "home" and i not in arrived for place, _, i in gone):
+                    self._distrust_events_until = time.monotonic() + _EVENTS_HELD_BACK
+            self._apply(updates)
+            self.looked_at = began
+
+    def reread(self, session: Session) -> None:
+        """After a write of our own, which in the archive no event would report."""
+        with self.lock:
+            updates: Updates = {}
+            tree = self._home if session.place == "home" else self._archive
+            tree.check_session(session.folder, session.id, updates)
+            self._apply(updates)
+
+    def set_kept(self, folder: str, session_id: str, copy: Session | None) -> None:
+        with self.lock:
+            self._apply({("kept", folder, session_id): copy})
+
+    def _distrusts_events(self) -> bool:
+        return time.monotonic() < self._distrust_events_until
+
+    def _check_folders(self, updates: Updates, everything: bool) -> None:
+        self._home.check_folders(updates, everything)
+        self._archive.check_folders(updates, everything)
+
+    def _earlier(self, session_id: str) -> list[Session]:
+        return self._by_id.get(session_id) or self._cached.get(session_id, [])
+
+    def _apply(self, updates: Updates) -> None:
+        changes = [(self._replace(key, session), session) for key, session in updates.items()]
+        self.generation += bool(changes)
+        for before, after in changes:
+            if before or after:
+                for listener in self._listeners:
+                    listener(before, after)
+
+    def _replace(self, key: Key, session: Session | None) -> Session | None:
+        place, _, session_id = key
+        known = self._by_id.get(session_id, [])
+        before = next((other for other in known if other.key == key), None)
+        versions = [other for other in known if other is not before]
+        self._recent.pop(key, None)
+        if session:
+            versions.append(session)
+            versions.sort(key=lambda s: (_PLACES.index(s.place), -s.transcript.size))
+            if session.summary.continued_in:
+                self._chained.update((session_id, *session.summary.continued_in))
+            if place == "home":
+                self._recent[key] = None
+                if len(self._recent) > _RECENT_SESSIONS:
+                    del self._recent[next(iter(self._recent))]
+        if versions:
+            self._by_id[session_id] = versions
+        else:
+            self._by_id.pop(session_id, None)
+        if session_id in self._chained:
+            self._lineage = None
+        self._doubled.discard(session_id)
+        if len(versions) > 1 and {"home", "archive"} <= {other.place for other in versions}:
+            self._doubled.add(session_id)
+        return before
+
+    def get(self, session_id: str) -> Session | None:
+        """The version that counts: in the home, else archived, else kept."""
+        versions = self._by_id.get(session_id)
+        return versions[0] if versions else None
+
+    def versions(self, session_id: str) -> list[Session]:
+        """One id can lie in two project folders, in the archive and in a kept copy at once."""
+        return self._by_id.get(session_id, [])
+
+    def sessions(self) -> list[Session]:
+        """All of them, except the kept copies of sessions that still exist."""
+        with self.lock:
+            return [
+                session
+                for versions in self._by_id.values()
+                for session in versions
+                if session.place != "kept" or versions[0].place == "kept"
+            ]
+
+    def in_home_and_archive(self) -> list[Session]:
+        """The home's version of each id that is archived too."""
+        with self.lock:
+            return [self._by_id[session_id][0] for session_id in self._doubled]
+
+    def parts(self, session: Session) -> list[Part]:
+        """The transcript, then its side files, including those that only a kept copy still has."""
+        parts = {part.name: part for part in session.side_parts}
+        for other in self.versions(session.id):
+            if other.place == "kept":
+                parts = {part.name: part for part in other.side_parts} | parts
+        return [session.transcript, *parts.values()]
+
+    def lineage(self) -> Lineage:
+        with self.lock:
+            if self._lineage is None:
+                chained = (session for i in self._chained if (session := self.get(i)))
+                self._lineage = trace({session.id: session.summary for session in chained})
+            return self._lineage
+
+    def conversation(self, session: Session) -> list[Session]:
+        """The members of its continuation chain, the one that carries it on first."""
+        members = (session if i == session.id else self.get(i) for i in self._member_ids(session))
+        return [member for member in members if member]
+
+    def _member_ids(self, session: Session) -> list[str]:
+        return self.lineage().members(session.id) if session.id in self._chained else [session.id]

@@ -1,0 +1,113 @@
+"""Gathering the facts that liveness is judged on, and remembering those that pass."""
+
+import math
+import threading
+import time
+from pathlib import Path
+
+from ccsd import system
+from ccsd.catalog import processes
+from ccsd.catalog.liveness import CLOSED, QUIET_SECONDS, Facts, Subject, Verdict, judge, strongest
+from ccsd.catalog.session import Session
+from ccsd.claude.jobs import read_jobs
+from ccsd.claude.registry import Entry, read_registry
+from ccsd.protocol.sessions import Holder
+
+
+class Presence:
+    def __init__(self, claude_home: Path) -> None:
+        self.facts = Facts(doubt_for_all="the registry has not been read yet")
+        self._home = claude_home
+        self._lock = threading.Lock()
+        self._finder = processes.ClientFinder()
+        # An entry that vanishes keeps holding: the client removes it before its last write.
+        self._held: dict[int, tuple[Entry, Holder]] = {}
+        self._left_at: dict[str, float] = {}
+        self._our_writes: dict[str, int] = {}
+        self._future_writes: dict[str, tuple[int, float]] = {}
+
+    def look(self, afresh: bool = False) -> Facts:
+        """Read the registry and the process table; `afresh` before anything moves."""
+        with self._lock:
+            facts = Facts()
+            registered = self._read_registry(facts)
+            for pid, (entry, holder) in list(self._held.items()):
+                if processes.still_runs(entry):
+                    facts.holders.setdefault(entry.session_id, []).append(holder)
+                else:
+                    del self._held[pid]
+            for job in read_jobs(self._home):
+                if job.is_about_to_run and job.current_session:
+                    facts.doubts[job.current_session] = f"background job {job.id} is {job.state}"
+            facts.strangers = self._finder.strangers(registered | self._held.keys(), afresh)
+            now = time.monotonic()
+            self._left_at = {i: t for i, t in self._left_at.items() if now - t < QUIET_SECONDS}
+            self._left_at |= dict.fromkeys(self.facts.holders.keys() - facts.holders.keys(), now)
+            self.facts = facts
+            return facts
+
+    def _read_registry(self, facts: Facts) -> set[int]:
+        """Returns the pids of the entries that cannot be read."""
+        entries = read_registry(self._home, processes.is_running)
+        if entries is None:
+            facts.doubt_for_all = f"the registry {self._home}/sessions is missing"
+            return set()
+        for pid, entry in entries.items():
+            if entry is None:
+                if processes.is_running(pid):
+                    facts.doubt_for_all = f"the registry entry of process {pid} cannot be read"
+            elif entry.pid_domain and not system.is_our_pid_domain(entry.pid_domain):
+                where = "another machine or container"
+                facts.doubts[entry.session_id] = f"process {entry.pid} of {where} registered it"
+            elif processes.still_runs(entry):
+                self._hold(entry)
+        return {pid for pid, entry in entries.items() if entry is None}
+
+    def _hold(self, entry: Entry) -> None:
+        known = self._held.get(entry.pid)
+        if known and known[0] == entry:
+            return
+        job = (entry.job_id or entry.session_id) if entry.kind == "bg" else None
+        self._held[entry.pid] = entry, Holder(entry.pid, processes.terminal_of(entry.pid), job)
+
+    def claim(self, pid: int, session_id: str) -> None:
+        """A hook says that this process holds this session. Its registry entry overrides."""
+        if start := processes.start_of(pid):
+            with self._lock:
+                self._hold(Entry(pid, session_id, start))
+
+    def note_our_write(self, session_id: str) -> None:
+        """Files that we touched up to now say nothing about a client."""
+        self._our_writes[session_id] = time.time_ns()
+
+    def verdict(self, members: list[Session]) -> Verdict:
+        """On a conversation, by the facts of the last `look`."""
+        if len(members) == 1:
+            return self._judge(members[0])
+        return strongest([self._judge(member) for member in members])
+
+    def _judge(self, session: Session) -> Verdict:
+        if session.place != "home" and session.id not in self.facts.holders:
+            return CLOSED
+        quiet_for, left_at = self._quiet_for(session), self._left_at.get(session.id)
+        saw_exit = False
+        if left_at is not None:
+            since_exit = time.monotonic() - left_at
+            # A write well after the exit came from someone else.
+            saw_exit = quiet_for > since_exit - 1
+            quiet_for = min(quiet_for, since_exit) if saw_exit else quiet_for
+        subject = Subject(session.id, session.folder, session.project, quiet_for, saw_exit)
+        return judge(subject, self.facts)
+
+    def _quiet_for(self, session: Session) -> float:
+        written = session.modified_ns
+        if written <= self._our_writes.get(session.id, 0):
+            return math.inf
+        age = (time.time_ns() - written) / 1e9
+        if age >= 0:
+            return age
+        # The clock was set back, so count from when we first saw this write.
+        seen = self._future_writes.get(session.id)
+        if seen is None or seen[0] != written:
+            seen = self._future_writes[session.id] = written, time.monotonic()
+        return time.monotonic() - seen[1]

@@ -1,0 +1,188 @@
+"""Following the sessions under one `projects/` folder by comparing stat results."""
+
+import os
+import stat
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from ccsd.catalog.session import Key, Part, Place, Session, last_activity
+from ccsd.claude import layout
+from ccsd.claude.summary import Summary, summarise
+from ccsd.errors import describe
+
+Updates = dict[Key, Session | None]
+
+# A folder's mtime moves in ticks, so a change in the same tick as our look would not show.
+_MTIME_TICK_NS = 20_000_000
+_RETRY_UNREADABLE = 30.0
+
+
+@dataclass
+class _Folder:
+    version: tuple[int, int] | None = None
+    sessions: dict[str, Session] = field(default_factory=dict)
+    with_side_folder: set[str] = field(default_factory=set)
+    agent_owners: dict[str, str | None] = field(default_factory=dict)
+    flat_agents: dict[str, list[str]] = field(default_factory=dict)
+
+
+class Tree:
+    """Each method looks at the disk and adds what changed to `updates`."""
+
+    def __init__(self, place: Place, root: str, earlier: Callable[[str], list[Session]]) -> None:
+        self.place = place
+        self.projects = f"{root}/projects"
+        self._earlier = earlier  # what is known of an id, to save reading after a move or restart
+        self._folders: dict[str, _Folder] = {}
+        self._retry_at: dict[str, float] = {}
+
+    def check_folders(self, updates: Updates, everything: bool) -> None:
+        """Rescan the project folders whose listing changed, or all of them."""
+        names = set(_list(self.projects))
+        for name in names | self._folders.keys():
+            version = _folder_version(f"{self.projects}/{name}")
+            known = self._folders.get(name)
+            if version is None and known is None:
+                continue
+            if everything or known is None or version is None or known.version != version:
+                self._scan_folder(name, version, updates)
+
+    def check_session(self, folder_name: str, session_id: str, updates: Updates) -> None:
+        folder = self._folders.get(folder_name)
+        if folder is None:
+            return
+        known = folder.sessions.get(session_id)
+        session = self._read(folder_name, folder, session_id, known)
+        if session is known:
+            return
+        updates[self.place, folder_name, session_id] = session
+        if session:
+            folder.sessions[session_id] = session
+        else:
+            del folder.sessions[session_id]
+
+    def check_name(self, folder_name: str, name: str, updates: Updates) -> None:
+        """Follow a hint that something happened to `name` in a project folder."""
+        folder = self._folders.get(folder_name)
+        if folder and layout.is_subagent(name):
+            self._scan_folder(folder_name, folder.version, updates)
+        elif layout.SESSION_ID.fullmatch(name[:36]):
+            self.check_session(folder_name, name[:36], updates)
+
+    def _scan_folder(self, name: str, version: tuple[int, int] | None, updates: Updates) -> None:
+        folder = self._folders.setdefault(name, _Folder())
+        is_settled = version and abs(time.time_ns() - version[1]) > _MTIME_TICK_NS
+        folder.version = version if is_settled else None
+        names = _list(f"{self.projects}/{name}")
+        folder.with_side_folder = {entry for entry in names if len(entry) == 36}
+        self._find_flat_agents(name, folder, names)
+        found = {session_id for entry in names if (session_id := layout.transcript_id(entry))}
+        for session_id in found | folder.sessions.keys():
+            self.check_session(name, session_id, updates)
+        if version is None:
+            del self._folders[name]
+
+    def _find_flat_agents(self, folder_name: str, folder: _Folder, names: list[str]) -> None:
+        folder.agent_owners = {
+            name: folder.agent_owners.get(name)
+            or layout.flat_agent_owner(f"{self.projects}/{folder_name}/{name}")
+            for name in names
+            if layout.is_subagent(name)
+        }
+        folder.flat_agents = defaultdict(list)
+        for name, owner in sorted(folder.agent_owners.items()):
+            folder.flat_agents[owner or ""].append(name)
+
+    def _read(
+        self, folder_name: str, folder: _Folder, session_id: str, known: Session | None
+    ) -> Session | None:
+        """`known` itself if nothing changed."""
+        base = f"{self.projects}/{folder_name}"
+        transcript = _part(base, f"{session_id}.jsonl")
+        if transcript is None:
+            return None
+        names, title_file = list(folder.flat_agents.get(session_id, ())), None
+        if session_id in folder.with_side_folder:
+            names += _side_names(base, session_id)
+            title_file = layout.read_title_file(f"{base}/{session_id}/{layout.TITLE_FILE}")
+        side_parts = tuple(part for name in names if (part := _part(base, name)))
+        if known and known.transcript == transcript and not self._should_retry(known):
+            if (known.side_parts, known.title_file) == (side_parts, title_file):
+                return known
+            summary, error = known.summary, known.error
+        else:
+            summary, error = self._summarise(transcript, [known] if known else None, session_id)
+        updated_at = last_activity(summary, transcript)
+        identity = (self.place, folder_name, session_id)
+        return Session(*identity, transcript, summary, updated_at, side_parts, title_file, error)
+
+    def _should_retry(self, session: Session) -> bool:
+        if session.error is None:
+            return False
+        path = session.transcript.path
+        is_due = time.monotonic() > self._retry_at.get(path, 0)
+        return is_due or (session.error.startswith("Permission") and os.access(path, os.R_OK))
+
+    def _summarise(
+        self, transcript: Part, known: list[Session] | None, session_id: str
+    ) -> tuple[Summary, str | None]:
+        earlier = None
+        for session in known or self._earlier(session_id):
+            before = session.transcript
+            if before.inode != transcript.inode or session.error:
+                continue
+            if (before.size, before.mtime_ns) == (transcript.size, transcript.mtime_ns):
+                return session.summary, None
+            if before.size < transcript.size:
+                earlier = session.summary
+        try:
+            with transcript.open() as file:
+                return summarise(file, earlier), None
+        except OSError as error:
+            self._retry_at[transcript.path] = time.monotonic() + _RETRY_UNREADABLE
+            return known[0].summary if known else Summary(), describe(error)
+
+
+def transcripts(root: str) -> Iterator[Part]:
+    for folder in _list(f"{root}/projects"):
+        base = f"{root}/projects/{folder}"
+        for name in _list(base):
+            if layout.transcript_id(name) and (part := _part(base, name)):
+                yield part
+
+
+def _side_names(base: str, session_id: str) -> Iterator[str]:
+    for kind in ("subagents", "tool-results"):
+        for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
+            relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
+            yield from filter(layout.is_side_text, relative)
+
+
+def _part(base: str, name: str) -> Part | None:
+    path, target = f"{base}/{name}", None
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            status, target = os.stat(path), os.path.realpath(path)
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    return Part(name, path, status.st_size, status.st_mtime_ns, status.st_ino, target)
+
+
+def _folder_version(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return (status.st_ino, status.st_mtime_ns) if stat.S_ISDIR(status.st_mode) else None
+
+
+def _list(path: str) -> list[str]:
+    try:
+        return os.listdir(path)
+    except OSError:
+        return []

@@ -1,0 +1,118 @@
+"""The catalog as users see it: states, one row for a conversation, references."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from ccsd.catalog import projects, references
+from ccsd.catalog.catalog import Catalog
+from ccsd.catalog.liveness import Verdict
+from ccsd.catalog.presence import Presence
+from ccsd.catalog.session import Session
+from ccsd.errors import CcsdError
+from ccsd.protocol.sessions import Scope, SessionRow, State
+
+Row = TypeVar("Row", bound=SessionRow)
+
+LISTED: tuple[State, ...] = ("active", "pending", "expired")
+FINDABLE: tuple[State, ...] = (*LISTED, "archived")
+
+
+@dataclass
+class View:
+    catalog: Catalog
+    presence: Presence
+    is_pending: Callable[[Session], bool]
+    is_trashed: Callable[[Session], bool]
+
+    def catch_up(self, afresh: bool = False) -> None:
+        """Afterwards the catalog has every complete record that a client wrote before the call."""
+        # Processes first: a client that is gone by now has made its last write.
+        were_open = list(self.presence.facts.holders)
+        self.catalog.refresh([*were_open, *self.presence.look(afresh).holders])
+
+    def state(self, session: Session) -> State:
+        if session.place == "home":
+            return "pending" if self.is_pending(session) else "active"
+        if session.place == "archive":
+            return "archived"
+        return "trashed" if self.is_trashed(session) else "expired"
+
+    def verdict(self, session: Session) -> Verdict:
+        """On the whole conversation if `session` carries it on, else on that member alone."""
+        members = self.catalog.conversation(session)
+        return self.presence.verdict(members if members[0] is session else [session])
+
+    def row(self, session: Session) -> SessionRow:
+        return self.extended_row(SessionRow, session)
+
+    def extended_row(self, kind: type[Row], session: Session, **more: Any) -> Row:
+        return kind(
+            session.id,
+            session.title,
+            session.name,
+            session.project or self.catalog.conversation(session)[0].project,
+            session.transcript.path,
+            self.state(session),
+            self.verdict(session).liveness,
+            session.updated_at,
+            session.summary.messages,
+            session.transcript.size,
+            session.summary.branch or None,
+            session.is_headless,
+            **more,
+        )
+
+    def sessions(self, scope: Scope | None = None, exact: bool = False) -> list[Session]:
+        return projects.within(self.catalog.sessions(), scope, exact)
+
+    def conversations(
+        self, sessions: Iterable[Session], states: Collection[State] = FINDABLE
+    ) -> list[Session]:
+        """Those of `sessions` that stand for their conversation in a list, newest first."""
+        lineage = self.catalog.lineage()
+        every_member = "active" not in states and "pending" not in states
+        found = [
+            session
+            for session in sessions
+            if session.summary.messages
+            and self.state(session) in states
+            and (
+                every_member
+                or (session.id not in lineage.follows and not self._is_shadowed(session))
+                or self.representative(session, states) is session
+            )
+        ]
+        return sorted(found, key=attrgetter("updated_at", "id"), reverse=True)
+
+    def _is_shadowed(self, session: Session) -> bool:
+        first = self.catalog.get(session.id)
+        return first is not None and first.place != session.place
+
+    def representative(
+        self, session: Session, states: Collection[State] = FINDABLE
+    ) -> Session | None:
+        """The member that stands for a conversation: its head, unless that is left out."""
+        members = self.catalog.conversation(self.catalog.get(session.id) or session)
+        is_archived = members[0].place == "archive"
+        for member in members:
+            state = self.state(member)
+            if member.summary.messages and state in states:
+                return None if is_archived and state == "expired" else member
+        return None
+
+    def resolve(
+        self, ref: str, scope: Scope | None = None, *, ids_only: bool = False, partial: bool = False
+    ) -> Session:
+        """Raises `not_found` or `ambiguous`. The trash is looked in last."""
+        head_of = self.catalog.lineage().head
+        exact = [] if scope else self.catalog.versions(ref)
+        sessions = [s for s in exact if s.place == exact[0].place] or self.sessions(scope)
+        present = [s for s in sessions if s.place != "kept" or not self.is_trashed(s)]
+        try:
+            return references.resolve(ref, present, head_of, ids_only=ids_only, partial=partial)
+        except CcsdError as error:
+            if error.code != "not_found" or len(present) == len(sessions):
+                raise
+        return references.resolve(ref, sessions, head_of, ids_only=ids_only)
