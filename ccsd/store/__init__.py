@@ -1,0 +1,1 @@
+"""Users' data: journaled moves, the archive, dedupe and kept copies. See docs/storage.md."""

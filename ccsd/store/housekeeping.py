@@ -1,0 +1,92 @@
+"""What the store does unasked: pending archives, dedupe, and transcripts that came back."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ccsd.catalog.session import Session
+from ccsd.protocol.changes import Change
+from ccsd.store import archiving, deleting
+from ccsd.store.rejoining import rejoin
+from ccsd.store.store import Store
+
+# A client that is killed leaves no event, so its process is polled.
+_POLL_PENDING = 0.5
+_POLL_OTHERS = 60.0
+_RETRY_FAILED = 60.0
+
+log = logging.getLogger(__name__)
+
+
+class _Chore(NamedTuple):
+    find: Callable[[], list[Session]]
+    act: Callable[[list[Session]], list[Change]]
+    poll: float
+
+
+class Housekeeping:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._failed: dict[str, tuple[float, str]] = {}
+
+    @property
+    def problems(self) -> list[str]:
+        return [f"cannot move {i[:8]}: {why}" for i, (_, why) in list(self._failed.items())]
+
+    def _chores(self, dedupe: bool) -> Iterator[_Chore]:
+        store = self._store
+        yield _Chore(store.catalog.in_home_and_archive, self._rejoin, _POLL_OTHERS)
+        flush = partial(archiving.flush_pending, store)
+        yield _Chore(partial(archiving.waiting, store), flush, _POLL_PENDING)
+        if dedupe:
+            act = partial(archiving.dedupe, store)
+            yield _Chore(partial(archiving.duplicates, store), act, _POLL_OTHERS)
+
+    def run(self, dedupe: bool) -> float:
+        """Returns the seconds until it should run again, unless something changes first."""
+        if self._store.erasing:
+            with self._store.changing():
+                deleting.clear_caches(self._store)
+        delay, considered = math.inf, set()
+        for chore in self._chores(dedupe):
+            waits = [(session, self._wait_for(session, chore.poll)) for session in chore.find()]
+            considered |= {session.id for session, _ in waits}
+            delay = min([delay, *(wait if wait > 0 else _POLL_PENDING for _, wait in waits)])
+            if ready := [session for session, wait in waits if wait <= 0]:
+                self._note_failures(chore.act(ready))
+        self._failed = {i: failure for i, failure in self._failed.items() if i in considered}
+        return delay
+
+    def outstanding(self, dedupe: bool) -> int:
+        """How many sessions will move within seconds."""
+        sessions = (session for chore in self._chores(dedupe) for session in chore.find())
+        return sum(
+            session.id not in self._failed and self._wait_for(session, math.inf) < math.inf
+            for session in sessions
+        )
+
+    def _wait_for(self, session: Session, poll: float) -> float:
+        verdict = self._store.conversation_verdict(session)
+        retry_in = self._failed.get(session.id, (0, ""))[0] - time.monotonic()
+        return (
+            retry_in if verdict.liveness == "closed" else max(retry_in, verdict.settles_in or poll)
+        )
+
+    def _rejoin(self, sessions: list[Session]) -> list[Change]:
+        def rejoin_one(session: Session) -> list[Change]:
+            if session in store.catalog.in_home_and_archive():
+                rejoin(store, session)
+            return []
+
+        store = self._store
+        with store.changing():
+            return [change for session in sessions for change in store.attempt(session, rejoin_one)]
+
+    def _note_failures(self, changes: list[Change]) -> None:
+        for change in changes:
+            if change.outcome == "refused":
+                self._failed[change.id] = time.monotonic() + _RETRY_FAILED, change.reason
+                log.warning("cannot move %s: %s", change.id, change.reason)

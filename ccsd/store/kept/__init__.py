@@ -1,0 +1,1 @@
+"""Compressed copies that outlive the client's cleanup."""

@@ -1,0 +1,189 @@
+"""Making and refreshing kept copies in the background, and emptying the trash."""
+
+import logging
+import math
+import time
+
+from ccsd.catalog.session import Session
+from ccsd.errors import CcsdError, describe
+from ccsd.protocol.control import KeepingStatus
+from ccsd.store import deleting
+from ccsd.store.kept.loss import DAY
+from ccsd.store.kept.policy import Policy, has_room
+from ccsd.store.store import Store
+
+_RETRY = 60.0
+_WATCH_LOSSES = 1.0
+_REVIEW_EVERY = 3600.0
+_NAMED_LOSSES = 5
+
+log = logging.getLogger(__name__)
+
+
+def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -> None:
+    """Bring one session's copy up to date. Files that have left its side stay in the copy."""
+    shelf, root = store.shelf, store.root_of(session)
+    copy = shelf.copy_for(session)
+    transcript = root / copy.transcript_name
+    status = transcript.stat()
+    is_changed = copy.transcript and not copy.is_current(copy.transcript_name, status)
+    if is_changed and not copy.is_held_by(copy.transcript_name, transcript):
+        reason = f"its transcript was cut or replaced; the earlier one is {shelf.set_aside(copy)}"
+        store.history.add("separated", session.id, reason)
+        copy = shelf.copy_for(session)
+    for name in store.files_of(session):
+        path = root / name
+        is_foreign = path.is_symlink() and not name.startswith("projects/")
+        if path.is_file() and not is_foreign:
+            if name in remake or not copy.is_current(name, path.stat()):
+                copy.put(name, path, name in remake)
+    copy.manifest.in_place_since, copy.manifest.checked_at = status.st_ctime, time.time()
+    copy.save()
+    shelf.publish(copy, session)
+
+
+class Keeper:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._policy: Policy | None = None
+        self._changed: set[str] = set()
+        self._failed: dict[str, tuple[float, str]] = {}
+        self._is_disk_full = False
+        self._reviewed_at = -math.inf
+        store.catalog.subscribe(self._note_change)
+
+    def _note_change(self, _before: Session | None, after: Session | None) -> None:
+        if after and after.place == "home":
+            self._changed.add(after.id)
+
+    def run(self, policy: Policy) -> float:
+        """Returns the seconds until it should run again, unless something changes first."""
+        store = self._store
+        if policy != self._policy or time.monotonic() - self._reviewed_at > _REVIEW_EVERY:
+            self._changed.update(s.id for s in store.catalog.sessions() if s.place == "home")
+            self._policy, self._reviewed_at = policy, time.monotonic()
+            self._empty_trash(policy)
+        delay = _WATCH_LOSSES if store.shelf.settle() else _REVIEW_EVERY
+        with store.lock:
+            store.shelf.save()
+        self._is_disk_full = False
+        # Oldest first: the cleanup takes those next.
+        for session, wait in sorted(self._due(policy), key=lambda due: due[0].modified_ns):
+            if store.stopping.is_set():
+                break
+            delay = min(delay, wait if wait > 0 else self._keep(session))
+        return delay
+
+    def _due(self, policy: Policy) -> list[tuple[Session, float]]:
+        """The sessions whose copies are out of date, each with the seconds to wait for it."""
+        due = []
+        with self._store.catalog.lock:
+            for session_id in list(self._changed):
+                versions = self._store.catalog.versions(session_id)
+                stale = [s for s in versions if s.place == "home" and self._is_stale(s, policy)]
+                due += [(session, self._wait_for(session)) for session in stale]
+                if not stale:
+                    self._changed.discard(session_id)
+                    self._failed.pop(session_id, None)
+        return due
+
+    def _is_stale(self, session: Session, policy: Policy) -> bool:
+        copy = self._store.shelf.copy_of(session)
+        if copy is None or copy.transcript is None:
+            return bool(session.summary.messages) and policy.wants(session)
+        kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts()}
+        parts = (session.transcript, *session.side_parts)
+        is_stale = any((part.name, part.size, part.mtime_ns) not in kept for part in parts)
+        return is_stale and policy.wants(session)
+
+    def _wait_for(self, session: Session) -> float:
+        verdict = self._store.presence.verdict([session])
+        retry_in = self._failed.get(session.id, (0, ""))[0] - time.monotonic()
+        # A first copy is worth more than the chance that it must be made again.
+        is_first = verdict.liveness != "open" and self._store.shelf.copy_of(session) is None
+        if verdict.liveness == "closed" or is_first:
+            return retry_in
+        until_quiet_for_a_day = session.modified_ns / 1e9 + DAY - time.time()
+        return max(retry_in, min(verdict.settles_in or math.inf, until_quiet_for_a_day))
+
+    def _keep(self, session: Session) -> float:
+        store = self._store
+        try:
+            with store.lock:
+                session = store.current(session)
+                if not has_room(store.archive.parent, session.transcript.size):
+                    self._is_disk_full = True
+                    return _RETRY
+                if session.place == "home" and store.catalog.get(session.id):
+                    keep(store, session)
+        except (OSError, CcsdError) as error:
+            self._failed[session.id] = time.monotonic() + _RETRY, describe(error)
+            log.warning("cannot keep a copy of %s: %s", session.id, describe(error))
+            return _RETRY
+        time.sleep(0.0002)  # locks are not fair, so let a waiting request in
+        return _WATCH_LOSSES
+
+    def _empty_trash(self, policy: Policy) -> None:
+        store = self._store
+        with store.lock:
+            store.catalog.refresh()
+            for copy in store.shelf.copies():
+                session, loss = store.catalog.get(copy.id), copy.manifest.loss
+                if session and session.place == "kept" and loss:
+                    if reason := policy.erases(session, loss):
+                        store.erasing.add(copy.id)
+                        store.shelf.erase(copy.id)
+                        store.history.add("deleted", copy.id, reason)
+            deleting.clear_caches(store)
+
+    def outstanding(self, policy: Policy) -> int:
+        """How many copies will be made within seconds."""
+        if policy != self._policy:
+            return 1
+        soon = (s for s, wait in self._due(policy) if wait <= 10 and s.id not in self._failed)
+        return 0 if self._is_disk_full else sum(1 for _ in soon)
+
+    def verify(self) -> list[str]:
+        """Remakes what is damaged from the living files, and names what it cannot."""
+        store, damaged = self._store, []
+        for copy in store.shelf.copies():
+            with store.lock:
+                if not copy.path.exists():
+                    continue
+                broken = frozenset(name for name in copy.files if not copy.is_sound(name))
+                session = store.catalog.get(copy.id)
+                if broken and session and session.place != "kept" and session.folder == copy.folder:
+                    keep(store, session, remake=broken)
+                damaged += [
+                    str(copy.path / copy.files[n].stored) for n in broken if not copy.is_sound(n)
+                ]
+        return damaged
+
+    def status(self, policy: Policy) -> KeepingStatus:
+        copies = self._store.shelf.copies()
+        losses = [copy.manifest.loss for copy in copies]
+        return KeepingStatus(
+            off_because=policy.off_because,
+            protected=losses.count(None),
+            saved_from_cleanup=sum(loss.cause == "cleanup" for loss in losses if loss),
+            bytes=sum(kept.stored_size for copy in copies for kept in copy.files.values()),
+        )
+
+    @property
+    def problems(self) -> list[str]:
+        shelf = self._store.shelf
+        problems = [f"cannot read a kept copy: {why}" for why in shelf.unreadable]
+        if self._is_disk_full:
+            problems.append("keeping is paused, because the disk is nearly full")
+        reasons = {why: session_id for session_id, (_, why) in list(self._failed.items())}
+        problems += [f"cannot keep a copy of {i[:8]}: {why}" for why, i in reasons.items()][:3]
+        lost = [
+            c.id[:8] for c in shelf.copies() if (x := c.manifest.loss) and x.cause == "unexplained"
+        ]
+        if lost:
+            more = f" and {len(lost) - _NAMED_LOSSES} more" if len(lost) > _NAMED_LOSSES else ""
+            problems.append(
+                f"vanished for no clear reason: {', '.join(sorted(lost)[:_NAMED_LOSSES])}{more}. "
+                "The copies stay; see `ccsctl list --all --state expired`"
+            )
+        return problems

@@ -1,0 +1,64 @@
+"""Which sessions the user's settings want copies of, and for how long."""
+
+import os
+import shutil
+import time
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from ccsd.catalog.session import Session
+from ccsd.claude import layout
+from ccsd.settings import KeepSettings
+from ccsd.store.kept.loss import DAY, TRASH_SECONDS, Loss
+
+_RESERVE = 256 << 20
+
+
+@dataclass(frozen=True)
+class Policy:
+    settings: KeepSettings
+    retention_days: float
+
+    @property
+    def off_because(self) -> str | None:
+        if self.settings.enabled is False:
+            return "it is turned off in the settings"
+        if self.settings.enabled is None and self.retention_days < layout.DEFAULT_RETENTION_DAYS:
+            return (
+                f"you set cleanupPeriodDays to {self.retention_days:g}; "
+                "to keep copies anyway, set `enabled = true` under [keep]"
+            )
+        return None
+
+    def wants(self, session: Session) -> bool:
+        return not (self.off_because or self._is_too_old(session) or self._is_excluded(session))
+
+    def erases(self, session: Session, loss: Loss) -> str | None:
+        """Why a copy whose transcript is gone should go too, if it should."""
+        if loss.is_deliberate and loss.settled and time.time() - loss.at > TRASH_SECONDS:
+            return "7 days in the trash"
+        if loss.cause == "cleanup" and self._is_too_old(session):
+            return "older than max_age_days"
+        return None
+
+    def _is_too_old(self, session: Session) -> bool:
+        days = self.settings.max_age_days
+        return days is not None and time.time() - session.updated_at.timestamp() > days * DAY
+
+    def _is_excluded(self, session: Session) -> bool:
+        """A pattern names a directory, by its path or its name, and covers all below it."""
+        for entry in self.settings.exclude:
+            pattern = os.path.expanduser(entry).rstrip("/")
+            spellings = {pattern, os.path.realpath(pattern)} if "/" in pattern else {pattern}
+            for directory in (Path(session.project), *Path(session.project).parents):
+                subject = str(directory) if "/" in pattern else directory.name
+                if any(subject == each or fnmatchcase(subject, each) for each in spellings):
+                    return True
+        return False
+
+
+def has_room(folder: Path, size: int) -> bool:
+    """Copies must never be what fills the disk."""
+    usage = shutil.disk_usage(folder)
+    return usage.free - size // 2 > min(_RESERVE, usage.total // 20)

@@ -1,0 +1,110 @@
+"""Planning and running the move of one session between the home, the archive and folders."""
+
+import itertools
+import os
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from ccsd.catalog.session import Session
+from ccsd.claude import layout
+from ccsd.files import CHUNK
+from ccsd.store.moves import Move
+from ccsd.store.steps import Step
+from ccsd.store.store import Store
+
+
+def plan_steps(
+    source: Path, target: Path, names: dict[str, str], staying: Collection[str] = ()
+) -> list[Step]:
+    """A linked subagent file travels as its content, since the link's target may go any day."""
+    return [
+        Step.plan(source / old, target / new, old.startswith("projects/"), old in staying)
+        for old, new in names.items()
+        if source / old != target / new
+    ]
+
+
+def transfer(
+    store: Store,
+    session: Session,
+    target: Path,
+    action: str,
+    reason: str,
+    *,
+    folder: str | None = None,
+    new_id: str | None = None,
+    keep_both: bool = False,
+    check: Callable[[], None] | None = None,
+) -> None:
+    """With `keep_both`, a file that meets a different one is set aside instead of refused."""
+    folder, new_id = folder or session.folder, new_id or session.id
+    leaves_home = session.place == "home"
+    own_files = store.files_of(session)
+    names = {name: layout.renamed(name, session.id, folder, new_id) for name in own_files}
+    staying = pointed_to(store, session) if leaves_home else set()
+    steps = plan_steps(store.root_of(session), target, names, staying)
+    if keep_both:
+        for step in steps:
+            _set_aside_if_taken(step)
+    comes_home = target == store.home and not leaves_home
+    transcript = session.transcript.path if leaves_home else None
+    move = Move(
+        action=action,
+        id=session.id,
+        reason=reason,
+        steps=steps,
+        transcript=transcript,
+        freshen=comes_home,
+    )
+    store.mover.run(move, check)
+    if comes_home:
+        store.presence.note_our_write(new_id)
+    store.catalog.refresh([new_id])
+
+
+def bring_in(
+    store: Store, staged: Path, folder: str, session_id: str, why: tuple[str, str]
+) -> None:
+    """Move a session that lies under `staged`, laid out like a Claude home, into the real one."""
+    flat_agents = [path.name for path in (staged / "projects" / folder).glob("agent-*.jsonl")]
+    names = layout.session_files(staged, folder, session_id, flat_agents)
+    steps = plan_steps(staged, store.home, {name: name for name in names})
+    store.mover.run(Move(action=why[0], id=session_id, reason=why[1], steps=steps, freshen=True))
+    store.presence.note_our_write(session_id)
+    store.catalog.refresh([session_id])
+
+
+def _set_aside_if_taken(step: Step) -> None:
+    if step.existed and not step.has_arrived():
+        names = (f"{step.target}.superseded-{number}" for number in itertools.count(1))
+        step.target = next(name for name in names if not os.path.lexists(name))
+        step.existed = False
+
+
+def pointed_to(store: Store, session: Session, ignoring: Collection[str] = ()) -> set[str]:
+    """The files of `session` that another session in the home links to or names by path."""
+    own = {os.path.realpath(p.path): p for p in session.side_parts if not p.link_target}
+    if not own:
+        return set()
+    results = [part for part in own.values() if "/tool-results/" in part.name]
+    found = set()
+    for other in store.catalog.sessions():
+        if other.place != "home" or other.id == session.id or other.id in ignoring:
+            continue
+        found |= {own[p.link_target].name for p in other.side_parts if p.link_target in own}
+        if results and other.summary.shares_messages(session.summary):
+            found |= _mentioned(other, {part.name for part in results} - found)
+    return {f"projects/{session.folder}/{name}" for name in found}
+
+
+def _mentioned(session: Session, names: set[str]) -> set[str]:
+    found: set[str] = set()
+    try:
+        with session.transcript.open() as file:
+            text = b""
+            while names - found and (chunk := file.read(CHUNK)):
+                text = text[-512:] + chunk
+                found |= {name for name in names if os.fsencode(name) in text}
+    except OSError:
+        return names
+    return found
