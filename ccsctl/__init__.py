@@ -1,0 +1,1 @@
+"""The command line, the picker and the web viewer: clients of the daemon's socket."""

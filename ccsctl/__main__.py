@@ -1,0 +1,3 @@
+from ccsctl.launcher import main
+
+main()

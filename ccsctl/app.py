@@ -1,0 +1,82 @@
+"""The Typer app, and running it for a caller."""
+
+import io
+import os
+import sys
+from functools import cache
+from typing import Annotated, cast
+
+import typer
+from typer.core import TyperGroup
+
+from ccsctl.caller import Caller
+from ccsctl.client import Client
+from ccsctl.commands import archiving, browsing, daemon, opening, upkeep
+from ccsctl.launcher import terminal_width
+from ccsctl.short_forms import translate
+from ccsd import __version__
+from ccsd.errors import CcsdError, describe
+from ccsd.locations import Locations
+
+app = typer.Typer(
+    name="ccsctl",
+    help="Find, search, archive, keep and share Claude Code sessions.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for group in (browsing, opening, archiving, upkeep, daemon):
+    app.add_typer(group.app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"ccsctl {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+@cache
+def command_line() -> TyperGroup:
+    return cast(TyperGroup, typer.main.get_command(app))
+
+
+def run(arguments: list[str], caller: Caller) -> int:
+    """Returns the exit code. Under the relay, wrong usage raises, for the client to explain."""
+    command = command_line()
+    arguments = translate(arguments, command.commands)
+    try:
+        if caller.is_relayed:
+            with command.make_context("ccsctl", arguments, obj=caller) as context:
+                command.invoke(context)
+        else:
+            command.main(arguments, "ccsctl", obj=caller)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except (CcsdError, OSError) as error:
+        caller.warn(f"ccsctl: {describe(error)}")
+        return 2 if isinstance(error, CcsdError) and error.code == "bad_request" else 1
+    return 0
+
+
+def run_here(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # the project was just moved or removed
+        cwd = os.environ.get("PWD", "/")
+    locations = Locations(os.environ)
+    ask = Client(locations).ask
+    caller = Caller(ask, locations, cwd, os.environ, terminal_width(), sys.stdout, sys.stderr)
+    return run(arguments, caller)

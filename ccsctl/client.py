@@ -1,0 +1,58 @@
+"""Typed requests over the socket."""
+
+from typing import Any, Protocol, cast
+
+import msgspec
+
+from ccsctl.connecting import connect
+from ccsctl.wire import Connection
+from ccsd import __version__
+from ccsd.errors import CcsdError
+from ccsd.locations import Locations
+from ccsd.protocol.base import R, Reply, Request, result_type
+from ccsd.protocol.control import Ping
+
+
+class Ask(Protocol):
+    def __call__(self, request: Request[R], /) -> R: ...
+
+
+class Client:
+    """Thread-safe: each request has its own connection. Starts the daemon if none runs."""
+
+    def __init__(self, locations: Locations) -> None:
+        self._locations = locations
+        self._knows_version = False
+
+    def ask(self, request: Request[R]) -> R:
+        if not self._knows_version:
+            self._replace_older_daemon()
+            self._knows_version = True
+        return exchange(connect(self._locations), request)
+
+    def _replace_older_daemon(self) -> None:
+        running = exchange(connect(self._locations), Ping()).version
+        if _numbers(running) < _numbers(__version__):
+            from ccsctl.starting import stop_daemon
+
+            stop_daemon(self._locations)
+
+
+def exchange(connection: Connection, request: Request[R]) -> R:
+    """Closes the connection."""
+    try:
+        frames = connection.request([msgspec.json.encode(request)])
+    except UnicodeError:
+        raise CcsdError("an argument or the current directory is not valid UTF-8") from None
+    except OSError as error:
+        raise CcsdError(f"lost the daemon: {error}; try again", "unavailable") from None
+    finally:
+        connection.close()
+    reply = msgspec.json.decode(frames[0], type=cast(Any, Reply)[result_type(type(request))])
+    if reply.error:
+        raise CcsdError(reply.error.message, reply.error.code)
+    return cast(R, reply.result)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]

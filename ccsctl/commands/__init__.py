@@ -1,0 +1,1 @@
+"""The commands, a module for each group. They take all that they need from a Caller."""

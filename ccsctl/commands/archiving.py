@@ -1,0 +1,154 @@
+"""rename, archive, restore, dedupe and log."""
+
+from typing import Annotated
+
+import typer
+
+from ccsctl.caller import Caller
+from ccsctl.commands.options import DryRun, Force, Json, Project, Ref, Refs, duration_seconds
+from ccsctl.commands.reporting import exit_if_refused, report
+from ccsctl.tables import Column, print_table
+from ccsd.errors import CcsdError
+from ccsd.protocol.changes import Archive, Dedupe, FlushPending, GetLog, Rename, Restore
+
+app = typer.Typer()
+PANEL = "Tidy up"
+REWIND_NOTE = "Edits made before the move can no longer be rewound."
+
+
+@app.command(rich_help_panel=PANEL)
+def rename(
+    context: typer.Context,
+    ref: Ref,
+    name: Annotated[list[str], typer.Argument(metavar="NAME", help="The new name.")],
+    project: Project = None,
+    json: Json = False,
+) -> None:
+    """Name a session, as /rename does."""
+    caller = Caller.of(context)
+    session = caller.ask(Rename(ref, " ".join(name), caller.scope(project)))
+    if json:
+        caller.say_json(session)
+    else:
+        caller.say(f"Renamed {session.id[:8]} to {session.title}")
+
+
+@app.command(rich_help_panel=PANEL)
+def archive(
+    context: typer.Context,
+    refs: Refs = None,
+    project: Project = None,
+    older_than: Annotated[
+        str | None,
+        typer.Option(metavar="AGE", help="This project's sessions with no message for 30d, 8w…"),
+    ] = None,
+    everywhere: Annotated[
+        bool, typer.Option("--all", help="With --older-than: in all projects.")
+    ] = False,
+    pending: Annotated[
+        bool, typer.Option("--pending", help="Archive the pending sessions that have closed.")
+    ] = False,
+    ids_only: Annotated[bool, typer.Option("--ids-only", hidden=True)] = False,
+    force: Force = False,
+    dry_run: DryRun = False,
+    json: Json = False,
+) -> None:
+    """Take sessions out of /resume. An open one goes once it closes."""
+    caller = Caller.of(context)
+    if sum((bool(refs), older_than is not None, pending)) != 1:
+        raise typer.BadParameter("give sessions, or --older-than, or --pending")
+    if (everywhere and older_than is None) or (pending and dry_run):
+        raise typer.BadParameter("--all needs --older-than, and --pending has no --dry-run")
+    seconds = None if older_than is None else duration_seconds(older_than)
+    if older_than is not None and seconds is None:
+        raise typer.BadParameter(f"{older_than!r} is no age; write it like 12h, 30d, 8w or 1y")
+    scope = caller.scope(project, default_here=seconds is not None and not everywhere)
+    request = Archive(refs or [], scope, seconds, ids_only, force, dry_run)
+    try:
+        changes = caller.ask(FlushPending() if pending else request)
+    except CcsdError as error:
+        if ids_only and error.code == "not_found":
+            typed = " ".join(refs or [])
+            raise typer.BadParameter(
+                f"{typed} is no command, nor a session of this project"
+            ) from None
+        raise
+    report(
+        caller,
+        changes,
+        json=changes if json else None,
+        if_none="Nothing to archive.",
+        dry_run=dry_run,
+    )
+    exit_if_refused(changes)
+
+
+@app.command(rich_help_panel=PANEL)
+def restore(
+    context: typer.Context,
+    refs: Refs = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every archived and pending session of every project.")
+    ] = False,
+    directory: Annotated[
+        str | None,
+        typer.Option("--project", metavar="DIR", help="Put it into this directory's /resume."),
+    ] = None,
+    project: Annotated[
+        str | None,
+        typer.Option("--from", "-p", metavar="PROJECT", help="Look for REF only in this project."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Bring back archived, expired or trashed sessions, or cancel a pending archive."""
+    caller = Caller.of(context)
+    if bool(refs) == everything or (everything and (directory or project)):
+        raise typer.BadParameter("give sessions, or --all by itself")
+    target = caller.path(directory) if directory else None
+    changes = caller.ask(Restore(refs or [], caller.scope(project), everything, target))
+    report(caller, changes, json=changes if json else None, if_none="Nothing is archived.")
+    if any(change.outcome == "relocated" for change in changes):
+        caller.warn(REWIND_NOTE)
+    exit_if_refused(changes)
+
+
+@app.command(rich_help_panel=PANEL)
+def dedupe(
+    context: typer.Context, project: Project = None, dry_run: DryRun = False, json: Json = False
+) -> None:
+    """Archive the duplicates that background sessions leave. The daemon also does it unasked."""
+    caller = Caller.of(context)
+    changes = caller.ask(Dedupe(caller.scope(project), dry_run))
+    for left in (change for change in changes if change.outcome == "unchanged"):
+        caller.warn(f"{left.id[:8]} is a duplicate, {left.reason}")
+    changes = [change for change in changes if change.outcome != "unchanged"]
+    report(
+        caller,
+        changes,
+        json=changes if json else None,
+        if_none="Nothing to archive.",
+        dry_run=dry_run,
+    )
+    exit_if_refused(changes)
+
+
+@app.command(rich_help_panel=PANEL)
+def log(
+    context: typer.Context,
+    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many entries.")] = 50,
+    json: Json = False,
+) -> None:
+    """Show what ccsd moved, when and why."""
+    caller = Caller.of(context)
+    entries = caller.ask(GetLog(limit))
+    if json:
+        caller.say_json(entries)
+    elif not entries:
+        caller.warn("Nothing has been moved yet.")
+    else:
+        columns = [Column("WHEN", "dim"), Column("WHAT"), Column("ID", "cyan")]
+        columns += [Column("TITLE", narrowest=12, optional=True), Column("WHY", narrowest=24)]
+        rows = (
+            (caller.local_time(e.at), e.action, e.id[:8], e.title or "", e.reason) for e in entries
+        )
+        print_table(caller, columns, rows)

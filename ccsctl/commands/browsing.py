@@ -1,0 +1,144 @@
+"""list, find and info."""
+
+import shlex
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ccsctl import text
+from ccsctl.caller import Caller
+from ccsctl.commands.options import Json, Project, Ref, complete_ref
+from ccsctl.tables import print_fields, print_sessions
+from ccsd.protocol.sessions import (
+    Damage,
+    FindSessions,
+    GetInfo,
+    ListSessions,
+    SessionDetails,
+    State,
+)
+
+app = typer.Typer()
+PANEL = "Find and read"
+
+
+class StateChoice(StrEnum):
+    active = "active"
+    pending = "pending"
+    archived = "archived"
+    expired = "expired"
+    trashed = "trashed"
+
+
+@app.command("list", rich_help_panel=PANEL)
+def list_sessions(
+    context: typer.Context,
+    project: Project = None,
+    everywhere: Annotated[bool, typer.Option("--all", "-a", help="All projects.")] = False,
+    state: Annotated[
+        list[StateChoice] | None,
+        typer.Option(help="Only this state, instead of active, pending and expired. Repeatable."),
+    ] = None,
+    headless: Annotated[
+        bool, typer.Option("--headless", help="Include `claude -p` and SDK runs.")
+    ] = False,
+    limit: Annotated[int | None, typer.Option(min=1, help="Only the newest so many.")] = None,
+    json: Json = False,
+) -> None:
+    """List this project's sessions, newest first."""
+    caller = Caller.of(context)
+    scope = caller.scope(project, default_here=not everywhere)
+    states: list[State] | None = [choice.value for choice in state] if state else None
+    sessions = caller.ask(ListSessions(scope, states, headless, limit=limit))
+    if json:
+        caller.say_json(sessions)
+    elif sessions:
+        print_sessions(caller, sessions, scope is None or len({s.project for s in sessions}) > 1)
+    else:
+        kind = f"{' or '.join(states)} sessions" if states else "sessions"
+        where = f" in {project or 'this project'}; --all lists every project" if scope else ""
+        caller.warn(f"No {kind}{where}.")
+
+
+@app.command(rich_help_panel=PANEL)
+def find(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORD...", help="Parts of a title or name.")
+    ] = None,
+    project: Project = None,
+    details: Annotated[
+        str | None,
+        typer.Option(
+            "--info",
+            "-i",
+            metavar="REF",
+            help="The same as `info REF`.",
+            autocompletion=complete_ref,
+        ),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """List the named sessions of all projects; with words, any whose title holds them."""
+    if details is not None:
+        return info(context, " ".join([details, *(words or [])]), project, json)
+    caller = Caller.of(context)
+    sessions = caller.ask(FindSessions(words or [], caller.scope(project)))
+    if json:
+        caller.say_json(sessions)
+    elif sessions:
+        print_sessions(caller, sessions, with_project=True)
+    elif words:
+        caller.warn(f"No title matches. `ccsctl search {shlex.join(words)}` looks at all text.")
+    else:
+        caller.warn("No named sessions. Name one with /rename or `ccsctl rename`.")
+    return None
+
+
+@app.command(rich_help_panel=PANEL)
+def info(context: typer.Context, ref: Ref, project: Project = None, json: Json = False) -> None:
+    """Show the details of one session."""
+    caller = Caller.of(context)
+    session = caller.ask(GetInfo(ref, caller.scope(project)))
+    if json:
+        caller.say_json(session)
+        return
+    contents = [text.size(session.bytes), text.count(session.lines, "line")]
+    contents.append(text.count(session.messages, "message"))
+    if session.subagents:
+        contents.append(text.count(session.subagents, "subagent"))
+    fields = [
+        ("Name" if session.name else "Title", session.title),
+        ("Id", session.id),
+        ("Project", session.project),
+        ("Branch", session.branch),
+        ("State", session.state + (", headless" if session.headless else "")),
+        ("Liveness", _liveness(session)),
+        ("Created", caller.local_time(session.created_at) if session.created_at else None),
+        ("Updated", caller.local_time(session.updated_at)),
+        ("Size", ", ".join(contents)),
+        ("Continues", ", ".join(session.continues)),
+        ("Continued in", ", ".join(session.continued_in)),
+        ("Damage", _damage(session.damage)),
+        ("Kept", session.kept),
+        ("Transcript", session.path),
+        ("Resume", session.resume_command),
+    ]
+    print_fields(caller, fields)
+
+
+def _liveness(session: SessionDetails) -> str:
+    if session.holders:
+        return "open in " + " and ".join(str(holder) for holder in session.holders)
+    return ": ".join(filter(None, (session.liveness, session.liveness_reason)))
+
+
+def _damage(damage: Damage) -> str:
+    notes = [
+        damage.unreadable,
+        damage.damaged_lines and text.count(damage.damaged_lines, "damaged line"),
+        damage.oversized_lines and f"{text.count(damage.oversized_lines, 'line')} too long to read",
+        damage.unknown_records and f"unknown record types: {', '.join(damage.unknown_records)}",
+    ]
+    return "; ".join(str(note) for note in notes if note)

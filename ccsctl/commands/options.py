@@ -1,0 +1,54 @@
+"""Arguments and options that several commands share."""
+
+import os
+import re
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from ccsctl import text
+from ccsctl.client import exchange
+from ccsctl.connecting import connect_if_running
+from ccsd.errors import CcsdError
+from ccsd.locations import Locations
+from ccsd.protocol.sessions import ListSessions
+
+_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(s|m|h|d|w|mo|y)")
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
+_MOST_COMPLETIONS = 50
+
+
+def complete_ref(incomplete: str) -> list[tuple[str, str]]:
+    """Ids with their titles. Pressing Tab starts no daemon."""
+    with suppress(CcsdError):
+        if connection := connect_if_running(Locations(os.environ), timeout=1):
+            request = ListSessions(states=["active", "pending", "archived", "expired"])
+            return [
+                (session.id[: max(8, len(incomplete))], text.one_line(session.title)[:60])
+                for session in exchange(connection, request)
+                if session.id.startswith(incomplete)
+            ][:_MOST_COMPLETIONS]
+    return []
+
+
+def duration_seconds(typed: str) -> float | None:
+    match = _DURATION.fullmatch(typed.strip().lower())
+    return float(match[1]) * _SECONDS[match[2]] if match else None
+
+
+_REF_HELP = "A session: the start of its id, or its name."
+Ref = Annotated[str, typer.Argument(metavar="REF", help=_REF_HELP, autocompletion=complete_ref)]
+Refs = Annotated[
+    list[str] | None, typer.Argument(metavar="REF...", help=_REF_HELP, autocompletion=complete_ref)
+]
+Project = Annotated[
+    str | None,
+    typer.Option("--project", "-p", metavar="PROJECT", help="A project's path or name."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
+Force = Annotated[
+    bool, typer.Option("--force", "-f", help="Go on when ccsd cannot tell whether it is open.")
+]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]

@@ -1,0 +1,45 @@
+"""Reaching the daemon, and starting it if need be. The launcher imports this module."""
+
+import os
+
+from ccsctl.wire import Connection
+from ccsd.errors import CcsdError, describe
+from ccsd.locations import Locations
+
+HANDSHAKE_TIMEOUT = 10.0
+
+
+def connect(locations: Locations) -> Connection:
+    if connection := connect_if_running(locations):
+        if not os.path.exists(f"{locations.data}/welcomed"):
+            from ccsctl.starting import welcome
+
+            welcome(locations)
+        return connection
+    from ccsctl.starting import start_daemon
+
+    return start_daemon(locations)
+
+
+def connect_if_running(
+    locations: Locations, timeout: float = HANDSHAKE_TIMEOUT
+) -> Connection | None:
+    try:
+        if not locations.socket.startswith(locations.data):
+            locations.check_socket_folder()
+        return Connection(locations.socket, timeout)
+    except (FileNotFoundError, ConnectionError):
+        return None
+    except PermissionError as error:
+        raise CcsdError(
+            f"may not use the daemon's socket at {locations.socket} ({error.strerror}). "
+            "Inside Claude Code's sandbox use the plugin's tools, or run ccsctl outside it",
+            "unavailable",
+        ) from None
+    except (TimeoutError, BlockingIOError):
+        raise CcsdError(
+            f"the daemon does not answer at {locations.socket}; `ccsctl stop` ends it",
+            "unavailable",
+        ) from None
+    except OSError as error:
+        raise CcsdError(f"cannot reach the daemon: {describe(error)}", "unavailable") from None

@@ -1,0 +1,70 @@
+"""The `ccsctl` entry point. It imports only what Python has loaded already.
+
+Loading Typer takes ten times as long as a query, so most commands are relayed to the daemon,
+which runs the same Typer app. Whatever cannot be relayed runs here.
+"""
+
+import os
+import sys
+
+from ccsctl.connecting import connect
+from ccsd import __version__
+from ccsd.errors import CcsdError
+from ccsd.locations import Locations
+
+# Running one of these twice does no harm, so a relay that fails can be repeated in the client.
+RELAYED = {"list", "find", "info", "log", "archive", "restore", "rename"}
+RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID")
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    try:
+        if is_relayed(arguments) and "_CCSCTL_COMPLETE" not in os.environ:
+            _relay(arguments)
+        from ccsctl.app import run_here
+
+        sys.exit(run_here(arguments))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def is_relayed(arguments: list[str]) -> bool:
+    """An entry of RELAYED is a command, or a group and its subcommand."""
+    if not arguments or "--help" in arguments or "-h" in arguments:
+        return False
+    return arguments[0] in RELAYED or " ".join(arguments[:2]) in RELAYED
+
+
+def terminal_width() -> int:
+    """Of standard output; 0 if that is no terminal."""
+    try:
+        return os.get_terminal_size(1).columns or 80
+    except OSError:
+        return 0
+
+
+def _relay(arguments: list[str]) -> None:
+    """Ends the process if the daemon ran the command."""
+    locations = Locations(os.environ)
+    try:
+        variables = "\0".join(f"{k}={os.environ[k]}" for k in RELAYED_VARIABLES if k in os.environ)
+        facts = ["relay", __version__, os.getcwd(), str(terminal_width()), variables]
+        frames = [os.fsencode(text) for text in (*facts, *arguments)]
+        reply = connect(locations).request(frames)
+    except OSError:
+        return
+    except CcsdError as error:
+        sys.exit(f"ccsctl: {error}")
+    if len(reply) != 3:
+        return
+    try:
+        for descriptor, output in ((1, reply[1]), (2, reply[2])):
+            unwritten = memoryview(output)
+            while unwritten:
+                unwritten = unwritten[os.write(descriptor, unwritten) :]
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        sys.exit(f"ccsctl: cannot write the output: {error.strerror}")
+    os._exit(int(reply[0]))

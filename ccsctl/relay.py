@@ -1,0 +1,41 @@
+"""The daemon's side of the launcher: running a command line for a client."""
+
+import io
+import logging
+import os
+
+import typer
+
+from ccsctl.app import command_line, run
+from ccsctl.caller import Caller, NeedsClient
+from ccsctl.client import Ask
+from ccsctl.launcher import is_relayed
+from ccsd import __version__
+from ccsd.locations import Locations
+
+_DECLINED = [b"declined"]
+
+log = logging.getLogger("ccsd.relay")
+
+command_line()  # built once, before the first client waits for it
+
+
+def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
+    """Returns the exit code, stdout and stderr, or declines, and the client runs it itself."""
+    out, err = io.StringIO(), io.StringIO()
+    try:
+        version, cwd, width, variables, *arguments = (frame.decode() for frame in frames)
+        env = dict(variable.split("=", 1) for variable in variables.split("\0") if variable)
+        caller = Caller(ask, locations, cwd, env, int(width), out, err, is_relayed=True)
+    except ValueError:
+        return _DECLINED
+    if version != __version__ or not is_relayed(arguments) or not os.path.isabs(cwd):
+        return _DECLINED
+    try:
+        code = run(arguments, caller)
+    except (NeedsClient, typer.TyperException):
+        return _DECLINED
+    except Exception:
+        log.exception("a relayed command failed")
+        return _DECLINED
+    return [b"%d" % code, *(stream.getvalue().encode(errors="replace") for stream in (out, err))]

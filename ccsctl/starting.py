@@ -1,0 +1,131 @@
+"""Starting and stopping the daemon's process."""
+
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ccsctl.connecting import connect_if_running
+from ccsctl.wire import Connection
+from ccsd.errors import CcsdError, describe
+from ccsd.locations import Locations
+
+_START_TIMEOUT = 60.0
+_STOP_TIMEOUT = 30.0
+# Nothing else is passed on: a shell inside Claude Code holds its tokens.
+_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+
+_WELCOME = """\
+ccsd now looks after {claude_home}. In the background it
+  - moves duplicates that background sessions leave out of /resume, into {data}/archive
+    (`ccsctl log` lists them, `ccsctl restore` undoes it; off with `dedupe = false`)
+  - keeps a compressed copy of each session, beyond Claude Code's cleanup, in {data}/kept
+    (off with `enabled = false` under `[keep]`)
+Those settings go in {settings}.
+"""
+
+
+def welcome(locations: Locations) -> None:
+    """Once, to the first person there, even if a hook or a service started the daemon."""
+    with suppress(OSError):
+        Path(locations.data, "welcomed").touch(0o600, exist_ok=False)
+        sys.stderr.write(_WELCOME.format_map(vars(locations)))
+        sys.stderr.flush()
+
+
+def start_daemon(locations: Locations) -> Connection:
+    try:
+        locations.create()
+        with open(f"{locations.data}/start.lock", "wb") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)  # of many clients at once, one starts it
+            welcome(locations)
+            return _wait_for_daemon(locations)
+    except OSError as error:
+        raise CcsdError(f"cannot start the daemon: {describe(error)}", "unavailable") from None
+
+
+def _wait_for_daemon(locations: Locations) -> Connection:
+    deadline, child = time.monotonic() + _START_TIMEOUT, None
+    while not (connection := connect_if_running(locations)):
+        if not is_locked(locations):
+            if child is None:
+                child = spawn(locations)
+            elif child.poll() is not None:
+                said = Path(locations.data, "start.log").read_text(errors="replace").strip()
+                cause = said.splitlines()[-1] if said else f"see {locations.log}"
+                raise CcsdError(f"the daemon did not start: {cause}", "unavailable")
+        if time.monotonic() > deadline:
+            raise CcsdError(f"the daemon does not answer; see {locations.log}", "unavailable")
+        time.sleep(0.01)
+    return connection
+
+
+def daemon_command() -> list[str]:
+    return [sys.executable, "-P", "-m", "ccsd"]
+
+
+def spawn(locations: Locations) -> "subprocess.Popen[bytes]":
+    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    with open(f"{locations.data}/start.log", "wb") as errors:
+        return subprocess.Popen(
+            daemon_command(),
+            env={"PATH": os.defpath, **env, **locations.environment()},
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        )
+
+
+def is_locked(locations: Locations) -> bool:
+    """The held lock is the proof that a daemon lives; a pid alone could be anyone's."""
+    try:
+        with open(locations.lock, "rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except FileNotFoundError:
+        return False
+    except BlockingIOError:
+        return True
+    return False
+
+
+def stop_daemon(locations: Locations) -> bool:
+    """Returns once it is gone; False if none ran. Its journal makes even SIGKILL safe."""
+    import psutil
+
+    if not is_locked(locations):
+        return False
+    process = None
+    with suppress(psutil.Error, ValueError):
+        process = psutil.Process(int(Path(locations.lock).read_text()))
+    with suppress(CcsdError, OSError):
+        if connection := connect_if_running(locations, timeout=2):
+            connection.request([b'{"request":"stop"}'], timeout=2)
+            connection.close()
+            if _has_stopped(locations, _STOP_TIMEOUT):
+                return True
+    # In another pid namespace the number means some other process.
+    with suppress(psutil.Error):
+        lock = os.path.realpath(locations.lock)
+        if process and any(file.path == lock for file in process.open_files()):
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                process.send_signal(number)
+                if _has_stopped(locations, 5):
+                    return True
+    if is_locked(locations):
+        raise CcsdError(f"the daemon does not stop; see {locations.log}")
+    return True
+
+
+def _has_stopped(locations: Locations, timeout: float) -> bool:
+    deadline = time.monotonic() + timeout
+    while is_locked(locations):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True

@@ -1,0 +1,68 @@
+"""The REQ side of ZMTP 3.0 (ZeroMQ RFC 23) with the NULL mechanism.
+
+Importing pyzmq, or even `socket`, would cost more than the rest of a query, so this module uses
+only what is built into Python.
+"""
+
+import _socket
+
+_GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
+_READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x03REQ"
+_MORE, _LONG, _COMMAND = 1, 2, 4
+
+
+class Connection:
+    """Every failure is an OSError. `timeout` bounds each wait for the daemon."""
+
+    def __init__(self, path: str, timeout: float | None) -> None:
+        self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+        self._unread = b""
+        try:
+            self._socket.settimeout(timeout)
+            self._socket.connect(path)
+            # libzmq drops a peer that runs ahead of it, so each step waits for its answer.
+            self._socket.sendall(_GREETING)
+            if not self._read(len(_GREETING)).startswith(b"\xff"):
+                raise ConnectionError("the socket does not speak ZeroMQ")
+            self._socket.sendall(_frame(_COMMAND, _READY))
+            self._read_frame()
+        except OSError:
+            self.close()
+            raise
+
+    def request(self, frames: list[bytes], timeout: float | None = None) -> list[bytes]:
+        self._socket.settimeout(timeout)
+        parts = [_frame(_MORE, frame) for frame in (b"", *frames[:-1])]
+        self._socket.sendall(b"".join([*parts, _frame(0, frames[-1])]))
+        reply = []
+        while True:
+            flags, body = self._read_frame()
+            if not flags & _COMMAND:
+                reply.append(body)
+                if not flags & _MORE:
+                    return reply[1:]
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _read_frame(self) -> tuple[int, bytes]:
+        flags = self._read(1)[0]
+        return flags, self._read(int.from_bytes(self._read(8 if flags & _LONG else 1)))
+
+    def _read(self, size: int) -> bytes:
+        chunks, have = [self._unread], len(self._unread)
+        while have < size:
+            chunk = self._socket.recv(1 << 16)
+            if not chunk:
+                raise ConnectionResetError("the daemon closed the connection")
+            chunks.append(chunk)
+            have += len(chunk)
+        data = b"".join(chunks)
+        self._unread = data[size:]
+        return data[:size]
+
+
+def _frame(flags: int, body: bytes) -> bytes:
+    if len(body) > 255:
+        return bytes([flags | _LONG]) + len(body).to_bytes(8) + body
+    return bytes([flags, len(body)]) + body

@@ -1,0 +1,1 @@
+"""The process: watcher, socket server, workers, and the one table of requests."""

@@ -1,0 +1,121 @@
+"""`ccsd`: the daemon in the foreground."""
+
+import fcntl
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from ccsd import __version__
+from ccsd.catalog.cache import HeadStart
+from ccsd.errors import CcsdError, describe
+from ccsd.locations import Locations
+
+_LOG_BYTES = 1 << 20
+_USAGE = """\
+Usage: ccsd [--version] [--help]
+
+Runs the session daemon in the foreground. `ccsctl` starts it by itself when it is needed."""
+
+log = logging.getLogger("ccsd")
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case []:
+            pass
+        case ["--version"]:
+            return print(f"ccsd {__version__}")
+        case ["--help" | "-h"]:
+            return print(_USAGE)
+        case _:
+            print(_USAGE, file=sys.stderr)
+            sys.exit(2)
+    try:
+        status = _run(Locations(os.environ))
+    except (CcsdError, OSError) as error:
+        print(f"ccsd: {describe(error)}", file=sys.stderr)
+        status = 1
+    logging.shutdown()
+    os._exit(status)  # threads that wait for requests must not hold up the exit
+
+
+def _run(locations: Locations) -> int:
+    os.umask(0o077)
+    locations.create()
+    _take_lock(locations)
+    os.chdir("/")
+    _start_log(locations.log)
+    head_start = HeadStart(Path(locations.data, "cache", "catalog"), locations.claude_home)
+
+    # These load while the children read.
+    from ccsctl.relay import relay
+    from ccsd.daemon import requests
+    from ccsd.daemon.core import Daemon
+    from ccsd.daemon.server import Server
+
+    daemon = Daemon(locations)
+    failures: list[Exception] = []
+
+    def respond(frames: list[bytes]) -> list[bytes]:
+        if frames[0] == b"relay":
+            return relay(frames[1:], locations, lambda request: requests.answer(daemon, request))
+        if len(frames) > 1:
+            return [requests.failure("bad_request", "a request is one frame of JSON")]
+        return [requests.reply_to(daemon, frames[0])]
+
+    def start() -> None:
+        try:
+            daemon.start(head_start.collect)
+        except Exception as error:
+            log.exception("cannot start")
+            failures.append(error)
+            stop()
+
+    def stop(*_signal: object) -> None:
+        daemon.stopping.set()
+        server.ring()
+
+    server = Server(locations.socket, respond)
+    signal.set_wakeup_fd(server.doorbell, warn_on_full_buffer=False)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, stop)
+    log.info("ccsd %s started as process %d for %s", __version__, os.getpid(), daemon.store.home)
+    threading.Thread(target=start, name="start", daemon=True).start()
+    server.serve(daemon.stopping)
+    server.close()
+    daemon.stop()
+    log.info("stopped")
+    if failures:
+        raise CcsdError(f"cannot start: {describe(failures[0])}")
+    return 0
+
+
+def _take_lock(locations: Locations) -> None:
+    """Held until the process ends, however it ends."""
+    descriptor = os.open(locations.lock, os.O_RDWR | os.O_CREAT, 0o600)
+    # A client that only asks whether the lock is held takes it for a moment.
+    for _ in range(10):
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.02)
+        else:
+            with suppress(OSError):  # on a full disk the daemon is needed to delete sessions
+                os.pwrite(descriptor, b"%-10d\n" % os.getpid(), 0)
+            return
+    raise CcsdError(f"another daemon already serves {locations.claude_home}")
+
+
+def _start_log(path: str) -> None:
+    handlers: list[logging.Handler] = [RotatingFileHandler(path, "a", _LOG_BYTES, 1, "utf-8")]
+    if sys.stderr.isatty():
+        handlers.append(logging.StreamHandler())
+    logging.raiseExceptions = False  # a full disk
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", handlers=handlers)
+    log.setLevel(logging.INFO)

@@ -1,0 +1,114 @@
+"""Turning file system events into hints for the catalog."""
+
+import logging
+import os
+from collections.abc import Callable
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+_EVENTS: list[type[events.FileSystemEvent]] = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent),
+    *(events.FileDeletedEvent, events.FileMovedEvent),
+    *(events.DirCreatedEvent, events.DirDeletedEvent, events.DirMovedEvent),
+    events.EventsLostEvent,
+]
+
+log = logging.getLogger(__name__)
+
+
+class _Root(events.FileSystemEventHandler):
+    """watchdog reports nothing through a symlink and loses a replaced root, so we check both."""
+
+    def __init__(
+        self, path: str, on_path: Callable[[list[str]], None], on_lost: Callable[[], None]
+    ) -> None:
+        self.path = path
+        self.identity: tuple[str, int] | None = None
+        self.watch: ObservedWatch | None = None
+        self.refused: str | None = None
+        self._on_path, self._on_lost = on_path, on_lost
+
+    def look(self) -> tuple[str, int] | None:
+        try:
+            inode = os.stat(self.path).st_ino
+        except OSError:
+            return None
+        return os.path.realpath(self.path), inode
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        identity = self.identity
+        if isinstance(event, events.EventsLostEvent) or identity is None:
+            self._on_lost()
+            return
+        for path in filter(None, (event.src_path, event.dest_path)):
+            relative = os.fsdecode(path)[len(identity[0]) + 1 :]
+            if relative:
+                self._on_path(relative.split("/"))
+            elif event.event_type in ("deleted", "moved"):
+                self.identity = None  # a new folder can get the old one's inode
+                self._on_lost()
+
+
+class Watcher:
+    def __init__(
+        self,
+        claude_home: str,
+        on_project_file: Callable[[str, str], None],
+        on_change: Callable[[], None],
+        on_lost: Callable[[], None],
+    ) -> None:
+        def in_projects(pieces: list[str]) -> None:
+            if len(pieces) > 1:
+                on_project_file(pieces[0], pieces[1])
+            on_change()
+
+        self._observer = Observer()
+        self._on_lost = on_lost
+        self._roots = [
+            _Root(f"{claude_home}/projects", in_projects, on_lost),
+            _Root(f"{claude_home}/sessions", lambda _: on_change(), on_lost),
+        ]
+
+    def start(self) -> None:
+        self._observer.start()
+        self.attach()
+
+    def stop(self) -> None:
+        self._observer.stop()
+
+    def attach(self) -> None:
+        """Watch each root that has appeared or been replaced since the last call."""
+        for root in self._roots:
+            identity = root.look()
+            if identity == root.identity and (identity or not root.watch):
+                continue
+            if root.watch:
+                self._observer.unschedule(root.watch)
+            root.identity, root.watch, root.refused = identity, None, None
+            if identity:
+                try:
+                    root.watch = self._observer.schedule(
+                        root, identity[0], recursive=True, event_filter=_EVENTS
+                    )
+                except OSError as error:
+                    root.refused = error.strerror or str(error)
+                    log.warning("cannot watch %s, so it is polled: %s", root.path, error)
+            self._on_lost()
+
+    @property
+    def is_complete(self) -> bool:
+        return all(root.watch for root in self._roots)
+
+    @property
+    def is_refused(self) -> bool:
+        return any(root.refused for root in self._roots)
+
+    def describe(self) -> str:
+        for root in self._roots:
+            if root.refused:
+                return f"polling, because a watch was refused: {root.refused}"
+            if not root.watch:
+                return f"waiting for {root.path}"
+        return "events"
