@@ -4,6 +4,8 @@ import io
 import os
 import sys
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, cast
 
 import typer
@@ -27,6 +29,9 @@ app = typer.Typer(
 )
 for group in (browsing, opening, archiving, upkeep, daemon):
     app.add_typer(group.app)
+for _name in ("searching", "reading", "sharing", "snapshots", "viewing", "service", "hooks"):
+    if find_spec(_module := f"ccsctl.commands.{_name}"):
+        app.add_typer(import_module(_module).app)
 
 
 def _print_version(wanted: bool) -> None:

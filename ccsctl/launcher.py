@@ -14,7 +14,8 @@ from ccsd.locations import Locations
 
 # Running one of these twice does no harm, so a relay that fails can be repeated in the client.
 RELAYED = {"list", "find", "info", "log", "archive", "restore", "rename"}
-RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID")
+RELAYED |= {"search", "show", "brief", "ctx list", "ctx search", "ctx restore"}
+RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID", "CTX_PROJECT")
 
 
 def main() -> None:

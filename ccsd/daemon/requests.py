@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Union
 
 import msgspec
@@ -34,6 +36,10 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     change_requests.Rename: changes.rename,
     change_requests.GetLog: changes.log,
 }
+
+for _name in ("search", "reading", "sharing", "snapshots", "hooks", "service"):
+    if find_spec(_module := f"ccsd.daemon.handlers.{_name}"):
+        HANDLERS |= import_module(_module).HANDLERS
 
 # Answered in any protocol version, before the catalog is read, whatever the settings say.
 _ALWAYS = (control_requests.Ping, control_requests.Stop)
