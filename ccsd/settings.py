@@ -18,10 +18,16 @@ class KeepSettings(_Section, frozen=True):
     max_age_days: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
 
+class ReminderSettings(_Section, frozen=True):
+    remind_at_percent: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70  # 0: never
+    remind_cooldown_seconds: Annotated[int, msgspec.Meta(ge=0)] = 300
+
+
 class Settings(_Section, frozen=True):
     client: str = "claude"
     dedupe: bool = True
     keep: KeepSettings = KeepSettings()
+    context: ReminderSettings = ReminderSettings()
 
     def __post_init__(self) -> None:
         if not self.client_command:
