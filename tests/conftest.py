@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support import isolation
 from tests.support.home import Home
+from tests.support.zygote import Zygote
 
 settings.register_profile(
     "seeded",
@@ -60,3 +61,19 @@ def sample_home(home):
     home.configure("dedupe = false")
     home.copy_samples()
     return home
+
+
+@pytest.fixture(scope="session")
+def zygote():
+    made = Zygote()
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def other_file_system():
+    shared_memory = Path("/dev/shm")
+    if not shared_memory.is_dir() or shared_memory.stat().st_dev == Path.home().stat().st_dev:
+        pytest.skip("needs /dev/shm as a second file system")
+    with tempfile.TemporaryDirectory(prefix="ccsd-", dir=shared_memory) as folder:
+        yield Path(folder)

@@ -64,7 +64,7 @@ def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry
 def is_client(name: str, command: list[str]) -> bool:
     """Whether a process is a Claude Code client that can hold a session."""
     # A process title overwrites the command line with one string.
-    words = command[0].split() if len(command) == 1 and name in _NAMES else command
+    words = " ".join(command).split() if name in _NAMES and not any(command[1:]) else command
     if len(words) > 1 and words[1].endswith(("/claude-code/cli.js", "/bin/claude")):
         is_match, words = name.startswith(("node", "bun", *_NAMES)), words[1:]
     else:

@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from ccsd.protocol.base import Request
-from ccsd.protocol.sessions import Count, Scope, SessionRow
+from ccsd.protocol.sessions import Count, PathText, Scope, SessionRow
 
 Outcome = Literal[
     "archived",
@@ -45,7 +45,7 @@ class Restore(Request[list[Change]], tag="restore"):
     refs: list[str] = msgspec.field(default_factory=list)
     scope: Scope | None = None
     everything: bool = False
-    directory: str | None = None
+    directory: PathText | None = None
 
 
 class Dedupe(Request[list[Change]], tag="dedupe"):
@@ -74,8 +74,8 @@ class Relocation(msgspec.Struct):
 
 
 class Relocate(Request[Relocation], tag="relocate"):
-    old: str
-    new: str
+    old: PathText
+    new: PathText
     force: bool = False
     dry_run: bool = False
 
@@ -86,7 +86,7 @@ class Adoption(msgspec.Struct):
 
 
 class Adopt(Request[Adoption], tag="adopt"):
-    ccs_directory: str | None = None
+    ccs_directory: PathText | None = None
 
 
 class VerifyCopies(Request[list[str]], tag="verify"):

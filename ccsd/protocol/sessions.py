@@ -10,14 +10,15 @@ from ccsd.protocol.base import Request
 
 State = Literal["active", "pending", "archived", "expired", "trashed"]
 Liveness = Literal["open", "closed", "unknown"]
+PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Scope(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A project: a path or a project's name, as typed in the directory `cwd`."""
 
-    project: str = "."
-    cwd: str = "/"
+    project: PathText = "."
+    cwd: PathText = "/"
 
 
 class SessionRow(msgspec.Struct):
@@ -76,7 +77,8 @@ class ListSessions(Request[list[SessionRow]], tag="list"):
     scope: Scope | None = None
     states: list[State] | None = None
     headless: bool = False
-    offset: Count = 0
+    offset: PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
+Count = 0
     limit: Count | None = None
 
 

@@ -69,8 +69,8 @@ class Store:
     def current(self, session: Session) -> Session:
         """The same session, wherever it is now."""
         versions = self.catalog.versions(session.id)
-        found = [other for other in versions if other.key == session.key] or versions
-        return found[0] if found else session
+        same = [other for other in versions if other.key == session.key and other.place != "kept"]
+        return (same or versions or [session])[0]
 
     def wait_until_quiet(self, sessions: list[Session]) -> None:
         """Sit out the seconds after a last write, rather than refuse. Call it without the lock."""

@@ -16,6 +16,7 @@ import psutil
 from ccsctl.client import exchange
 from ccsctl.connecting import connect_if_running
 from ccsctl.starting import is_locked, stop_daemon
+from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.control import GetStatus
 from ccsd.system import start_token
@@ -31,7 +32,7 @@ def wait_for(check, timeout=20):
     deadline = time.monotonic() + timeout
     while not (result := check()):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {check}"
-        time.sleep(0.02)
+        time.sleep(0.01)
     return result
 
 
@@ -91,10 +92,12 @@ class Home:
     def ids(self, *args, **options):
         return [session["id"] for session in self.json(*args, **options)]
 
-    def ask(self, request):
+    def ask(self, request, start=True):
         """A typed request, without the cost of a process."""
         connection = connect_if_running(self.locations)
         if connection is None:
+            if not start:
+                raise CcsdError("no daemon runs", "unavailable")
             self.run("start")
             connection = connect_if_running(self.locations)
         return exchange(connection, request)

@@ -111,7 +111,7 @@ class Keeper:
         try:
             with store.lock:
                 session = store.current(session)
-                if not has_room(store.archive.parent, session.transcript.size):
+                if not has_room(store.shelf.root, session.transcript.size):
                     self._is_disk_full = True
                     return _RETRY
                 if session.place == "home" and store.catalog.get(session.id):

@@ -60,5 +60,5 @@ class Policy:
 
 def has_room(folder: Path, size: int) -> bool:
     """Copies must never be what fills the disk."""
-    usage = shutil.disk_usage(folder)
+    usage = shutil.disk_usage(folder if folder.exists() else folder.parent)
     return usage.free - size // 2 > min(_RESERVE, usage.total // 20)

@@ -20,7 +20,7 @@ class Shelf:
 
     def __init__(self, root: Path, claude_home: Path, catalog: Catalog) -> None:
         self.unreadable: list[str] = []
-        self._root = root
+        self.root = root
         self._home = claude_home
         self._catalog = catalog
         self._copies: dict[tuple[str, str], Copy] = {}
@@ -30,7 +30,7 @@ class Shelf:
 
     def load(self, earlier: list[Session]) -> None:
         cached = {session.key: session for session in earlier if session.place == "kept"}
-        for path in self._root.glob("*/*/"):
+        for path in self.root.glob("*/*/"):
             try:
                 copy = Copy.read(path)
             except (OSError, CcsdError) as error:
@@ -176,7 +176,7 @@ class Shelf:
         for other in versions:
             if other.folder not in occupied and (left := self.copy_of(other)):
                 return self._move(left, session.folder, session.id, session)
-        path = self._root / session.folder / session.id
+        path = self.root / session.folder / session.id
         if path.exists():
             raise CcsdError(f"{path} cannot be read, so it is left as it is")
         copy = self._copies[session.folder, session.id] = Copy(path)
@@ -200,13 +200,13 @@ class Shelf:
                 self._move(copy, copy.folder, new_id, renamed)
 
     def _move(self, copy: Copy, folder: str, session_id: str, like: Session | None = None) -> Copy:
-        moved = self._copies[folder, session_id] = copy.moved_to(self._root / folder / session_id)
+        moved = self._copies[folder, session_id] = copy.moved_to(self.root / folder / session_id)
         self.publish(moved, like)
         self._forget(copy)
         return moved
 
     def erase(self, session_id: str) -> None:
-        for path in self._root.glob(f"*/{session_id}"):
+        for path in self.root.glob(f"*/{session_id}"):
             copy = self._copies.get((path.parent.name, session_id)) or Copy(path)
             copy.erase()
             self._forget(copy)

@@ -1,0 +1,30 @@
+"""A daemon that sees a really full or really read-only file system."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from ccsctl.connecting import connect_if_running
+from ccsctl.starting import daemon_command
+from tests.support.home import wait_for
+
+
+def start_with_mounts(home, small=None, read_only=None):
+    """`small` becomes a file system of 1 MB. Returns the daemon's view of the root folder."""
+    unshare = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if subprocess.run(shlex.join([*unshare, "true"]), shell=True, capture_output=True).returncode:
+        pytest.skip("needs `unshare --mount`")
+    commands = []
+    if small:
+        small.mkdir(parents=True, exist_ok=True)
+        commands.append(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", str(small)])
+    if read_only:
+        read_only.mkdir(parents=True, exist_ok=True)
+        commands.append(["mount", "--bind", "-o", "ro", str(read_only), str(read_only)])
+    script = " && ".join(map(shlex.join, [*commands, ["exec", *daemon_command()]]))
+    process = home.spawn(*unshare, "sh", "-c", script)
+    wait_for(lambda: connect_if_running(home.locations)).close()
+    return Path(f"/proc/{process.pid}/root")

@@ -1,0 +1,52 @@
+"""Both sides of the platform seam. The macOS side runs here as far as it can without a Mac."""
+
+import os
+import subprocess
+from datetime import datetime
+
+import psutil
+import pytest
+
+from ccsd import system
+
+
+@pytest.fixture
+def on_macos(monkeypatch):
+    monkeypatch.setattr(system, "IS_MACOS", True)
+
+
+def test_the_macos_start_token_is_what_ps_prints(on_macos):
+    env = os.environ | {"LC_ALL": "C", "TZ": "UTC"}
+    printed = subprocess.check_output(["ps", "-o", "lstart=", "-p", str(os.getpid())], env=env)
+    token = system.start_token(psutil.Process())
+    moments = [datetime.strptime(text, "%c") for text in (token, printed.decode().strip())]
+    assert abs((moments[0] - moments[1]).total_seconds()) <= 1
+
+
+def test_macos_paths_are_composed_and_its_pid_domain_is_one(on_macos):
+    assert system.client_path("/cafe\u0301") == "/caf\u00e9"
+    assert system.is_our_pid_domain("darwin")
+    assert not system.is_our_pid_domain("linux:0:pid:[1]")
+
+
+def test_macos_asks_the_drive_to_flush_and_settles_for_fsync(on_macos, monkeypatch):
+    calls = []
+
+    def refuse(descriptor, command):
+        calls.append(command)
+        raise OSError
+
+    monkeypatch.setattr("fcntl.fcntl", refuse)
+    monkeypatch.setattr("os.fsync", calls.append)
+    system.sync(7)
+    assert calls == [51, 7]
+
+
+@pytest.mark.skipif(system.IS_MACOS, reason="needs /proc")
+def test_linux_paths_stay_and_the_start_token_survives_an_odd_process_name(home):
+    assert system.client_path("/cafe\u0301") == "/cafe\u0301"
+    assert not system.is_our_pid_domain("darwin")
+    (home.path / "a) b c").symlink_to("/bin/sleep")
+    child = psutil.Process(home.spawn(home.path / "a) b c", "60").pid)
+    ticks = (child.create_time() - psutil.boot_time()) * os.sysconf("SC_CLK_TCK")
+    assert abs(int(system.start_token(child)) - ticks) <= 100
