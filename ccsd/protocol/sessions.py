@@ -77,8 +77,7 @@ class ListSessions(Request[list[SessionRow]], tag="list"):
     scope: Scope | None = None
     states: list[State] | None = None
     headless: bool = False
-    offset: PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
-Count = 0
+    offset: Count = 0
     limit: Count | None = None
 
 
