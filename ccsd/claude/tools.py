@@ -1,0 +1,69 @@
+"""What the client's built-in tools take and give."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from ccsd.claude.reader import decode
+
+Input = Mapping[str, Any]
+
+AGENT_TOOLS = frozenset({"Agent", "Task"})
+EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
+PLANNING_TOOL = "TodoWrite"
+
+_TELLING = ("command", "file_path", "notebook_path", "pattern", "query", "url", "description")
+_SAVED_RESULT = re.compile(r"saved to:? [^\n]*/tool-results/([\w-]+(?:\.\w+)*)")
+
+
+def subject(name: str, given: Input) -> str:
+    """The argument that says the most about a call."""
+    if tasks := todos(name, given):
+        return f"{sum(status == 'completed' for status, _ in tasks)} of {len(tasks)} done"
+    values = (*map(given.get, _TELLING), *given.values())
+    return next((value for value in values if value and isinstance(value, str)), "")
+
+
+def edited_path(name: str, given: Input) -> str | None:
+    path = given.get("file_path") or given.get("notebook_path")
+    return path if name in EDITING_TOOLS and isinstance(path, str) else None
+
+
+def replacements(name: str, given: Input) -> list[tuple[str, str]]:
+    """The old and the new text of each change that an edit makes."""
+    edits = [given] if name == "Edit" else given.get("edits") if name == "MultiEdit" else None
+    pairs = ((edit.get("old_string"), edit.get("new_string")) for edit in _objects(edits))
+    return [(old, new) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
+
+
+def todos(name: str, given: Input) -> list[tuple[str, str]]:
+    """The status and the words of each task."""
+    tasks = _objects(given.get("todos")) if name == PLANNING_TOOL else []
+    return [(str(task.get("status")), str(task.get("content"))) for task in tasks]
+
+
+def _objects(value: object) -> list[Input]:
+    return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
+
+
+def saved_result(result: str) -> str | None:
+    """The name of the file in `tool-results/` of which `result` is only a preview."""
+    match = _SAVED_RESULT.search(result, 0, 4096)
+    return match[1] if match else None
+
+
+class _Launch(msgspec.Struct, rename="camel"):
+    agent_id: str = ""
+
+
+class _Result(msgspec.Struct, rename="camel"):
+    tool_use_result: _Launch | None = None
+
+
+def launched_agent(result_line: bytes) -> str | None:
+    """The file name of the subagent that a result reports. Old clients name none."""
+    record = decode(result_line, _Result)
+    launch = record.tool_use_result if record else None
+    return f"agent-{launch.agent_id}.jsonl" if launch and launch.agent_id else None

@@ -1,0 +1,1 @@
+"""Reading a conversation back: pages, briefs, Markdown and HTML."""

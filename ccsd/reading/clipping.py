@@ -1,0 +1,50 @@
+"""Cutting long text down to size."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+_COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_DEEPEST = 20
+_MOST_ITEMS = 1000
+
+
+def clip(text: str, longest: int, focus: Sequence[str] = ()) -> str:
+    """About `longest` characters: both ends, or else the place where a word of `focus` is."""
+    if len(text) <= longest:
+        return text
+    words = "|".join(re.escape(word) for word in focus if word)
+    match = re.search(words, text, re.IGNORECASE) if words else None
+    head = longest * 3 // 4
+    tail = len(text) - (longest - head)
+    if match is None or match.end() <= head or match.start() >= tail:
+        return f"{text[:head]}{gap(tail - head)}{text[tail:]}"
+    start = max(0, min(match.start() - longest // 3, len(text) - longest))
+    return f"{gap(start)}{text[start : start + longest]}{gap(len(text) - start - longest)}".strip()
+
+
+def uncoloured(text: str) -> str:
+    return _COLOURS.sub("", text)
+
+
+def gap(length: int) -> str:
+    return f"\n[… {length:,} characters left out …]\n" if length > 0 else ""
+
+
+def clip_value(value: Any, longest: int, focus: Sequence[str] = (), depth: int = 0) -> Any:
+    """The same for every string in a JSON value."""
+    if isinstance(value, str):
+        return clip(value, longest, focus)
+    if isinstance(value, list | dict) and depth == _DEEPEST:
+        return "…"
+    if isinstance(value, list):
+        return [clip_value(item, longest, focus, depth + 1) for item in value[:_MOST_ITEMS]]
+    if isinstance(value, dict):
+        items = list(value.items())[:_MOST_ITEMS]
+        return {key[:200]: clip_value(item, longest, focus, depth + 1) for key, item in items}
+    return value
+
+
+def line(text: str, longest: int) -> str:
+    words = " ".join(text[: longest * 4].split())
+    return words if len(words) <= longest >= len(text) / 4 else words[: longest - 1].rstrip() + "…"

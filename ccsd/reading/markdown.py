@@ -1,0 +1,127 @@
+"""A conversation as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime, tzinfo
+
+from ccsd.protocol.reading import Entry, ToolCall
+from ccsd.reading.clipping import line
+from ccsd.reading.document import Document
+from ccsd.reading.unfolding import panels
+
+_BACKTICKS = re.compile(r"`+")
+_FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
+_FOLDED_LENGTH = 200
+
+
+def render_markdown(document: Document, tools: bool = True) -> str:
+    writer = Writer(UTC, tools, document.subagents)
+    return heading(document.title, document.facts) + writer.write(document.entries)
+
+
+def heading(title: str, facts: Sequence[tuple[str, str]]) -> str:
+    listed = "".join(f"- {label}: {line(value, 500)}\n" for label, value in facts if value)
+    return f"# {line(title, _FOLDED_LENGTH)}\n" + (listed and f"\n{listed}")
+
+
+class Writer:
+    """Remembers who spoke last, so a conversation can be written a page at a time."""
+
+    def __init__(
+        self,
+        zone: tzinfo | None,
+        unfold: bool,
+        subagents: Mapping[str, list[Entry]] | None = None,
+        asker: str = "User",
+    ) -> None:
+        self._zone, self._unfold, self._asker = zone, unfold, asker
+        self._subagents = dict(subagents or {})
+        self._speaker = ""
+        self._is_in_list = False
+
+    def write(self, entries: Iterable[Entry]) -> str:
+        return "".join(piece for entry in entries for piece in self._pieces(entry))
+
+    def _pieces(self, entry: Entry) -> Iterator[str]:
+        if title := self._title(entry):
+            self._is_in_list = False
+            yield f"\n## {title}\n"
+        if entry.hit:
+            self._is_in_list = False
+            yield f"\n**▶ {entry.position}**\n"
+        body = self._body(entry)
+        is_item = entry.kind not in ("prompt", "reply", "compaction") and "\n" not in body
+        yield f"{body}\n" if is_item and self._is_in_list else f"\n{body}\n"
+        self._is_in_list = is_item
+
+    def _title(self, entry: Entry) -> str:
+        if entry.kind in ("command", "output", "notice"):
+            return ""
+        speaker = {"prompt": self._asker, "compaction": "Compacted"}.get(entry.kind, "Claude")
+        is_going_on, self._speaker = speaker == self._speaker == "Claude", speaker
+        notes = (speaker, self._time(entry.at), "rewound" if entry.rewound else "")
+        return "" if is_going_on else " · ".join(filter(None, notes))
+
+    def _time(self, moment: datetime | None) -> str:
+        if moment is None or not 1 < moment.year < 9999:
+            return ""
+        local = f"{moment.astimezone(self._zone):%Y-%m-%d %H:%M}"
+        return f"{local} UTC" if self._zone is UTC else local
+
+    def _body(self, entry: Entry) -> str:
+        if entry.tool:
+            return self._call(entry.text, entry.tool, self._unfold or entry.hit)
+        if entry.kind in ("prompt", "reply"):
+            return closed(entry.text)
+        if entry.kind == "command":
+            return f"- {code(line(entry.text, _FOLDED_LENGTH))}"
+        if entry.kind in ("compaction", "thinking"):
+            return quoted(f"*Thinking:* {entry.text}" if entry.kind == "thinking" else entry.text)
+        folded = line(entry.text, _FOLDED_LENGTH)
+        if (self._unfold or entry.hit) and folded != entry.text:
+            return fenced(entry.text)
+        return f"- {'⎿ ' if entry.kind == 'output' else ''}{folded}"
+
+    def _call(self, subject: str, call: ToolCall, unfold: bool) -> str:
+        inner = self._subagents.pop(call.subagent or "", None)
+        words = [f"- **{call.name}**", subject and code(subject), "(failed)" * call.failed]
+        if call.subagent and inner is None:
+            words.append(f"(subagent at {call.subagent})")
+        if call.whole_result:
+            words.append(f"(whole result at {call.whole_result})")
+        pieces = [" ".join(filter(None, words))]
+        if unfold:
+            pieces += (fenced(panel.text, panel.language) for panel in panels(call))
+        if inner:
+            writer = Writer(self._zone, self._unfold, self._subagents, "Task")
+            pieces.append(quoted(writer.write(inner).strip()))
+        return "\n\n".join(pieces)
+
+
+def _ticks(text: str, at_least: int) -> str:
+    return "`" * max([at_least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+
+
+def code(text: str) -> str:
+    ticks, space = _ticks(text, 1), " " * ("`" in text)
+    return f"{ticks}{space}{text}{space}{ticks}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = _ticks(text, 3)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def quoted(text: str) -> str:
+    return "\n".join(f"> {each}".rstrip() for each in text.split("\n"))
+
+
+def closed(text: str) -> str:
+    """A code block that a message leaves open would swallow the rest of the conversation."""
+    opening = ""
+    for fence, rest in _FENCE.findall(text):
+        if not opening:
+            opening = fence
+        elif fence.startswith(opening) and not rest.strip():
+            opening = ""
+    return f"{text}\n{opening}" if opening else text
