@@ -6,16 +6,21 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ccsctl.connecting import connect_if_running
+from ccsctl.service.manager import daemon_command
+from ccsctl.service.managers import installed_service
 from ccsctl.wire import Connection
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 
 _START_TIMEOUT = 60.0
 _STOP_TIMEOUT = 30.0
+# launchd returns before the process runs. One that comes later still takes over.
+_SERVICE_GRACE = 3.0
 # Nothing else is passed on: a shell inside Claude Code holds its tokens.
 _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
 
@@ -37,15 +42,33 @@ def welcome(locations: Locations) -> None:
         sys.stderr.flush()
 
 
-def start_daemon(locations: Locations) -> Connection:
+def start_daemon(locations: Locations, welcomes: bool = True) -> Connection:
     try:
-        locations.create()
-        with open(f"{locations.data}/start.lock", "wb") as turn:
-            fcntl.flock(turn, fcntl.LOCK_EX)  # of many clients at once, one starts it
-            welcome(locations)
+        with _turn_to_start(locations):
+            if welcomes:
+                welcome(locations)
+            if not is_locked(locations):
+                _start_service(locations)
             return _wait_for_daemon(locations)
     except OSError as error:
         raise CcsdError(f"cannot start the daemon: {describe(error)}", "unavailable") from None
+
+
+@contextmanager
+def _turn_to_start(locations: Locations) -> Iterator[None]:
+    """Of many clients at once, one starts it."""
+    locations.create()
+    with open(f"{locations.data}/start.lock", "wb") as turn:
+        fcntl.flock(turn, fcntl.LOCK_EX)
+        yield
+
+
+def _start_service(locations: Locations) -> None:
+    """If this fails, the daemon starts on demand, and `ccsctl doctor` tells of it."""
+    if (service := installed_service(locations)) and service.start():
+        deadline = time.monotonic() + _SERVICE_GRACE
+        while not is_locked(locations) and time.monotonic() < deadline:
+            time.sleep(0.01)
 
 
 def _wait_for_daemon(locations: Locations) -> Connection:
@@ -62,10 +85,6 @@ def _wait_for_daemon(locations: Locations) -> Connection:
             raise CcsdError(f"the daemon does not answer; see {locations.log}", "unavailable")
         time.sleep(0.01)
     return connection
-
-
-def daemon_command() -> list[str]:
-    return [sys.executable, "-P", "-m", "ccsd"]
 
 
 def spawn(locations: Locations) -> "subprocess.Popen[bytes]":
@@ -94,7 +113,25 @@ def is_locked(locations: Locations) -> bool:
     return False
 
 
+@contextmanager
+def daemon_held_off(locations: Locations) -> Iterator[None]:
+    """Stop the daemon, and let none start meanwhile."""
+    with _turn_to_start(locations):
+        stop_daemon(locations)
+        with open(locations.lock, "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH)
+            yield
+
+
 def stop_daemon(locations: Locations) -> bool:
+    """Returns once it is gone, and no service manager will bring it back; False if none ran."""
+    was_running = is_locked(locations)
+    if service := installed_service(locations):
+        service.stop()
+    return end_process(locations) or was_running
+
+
+def end_process(locations: Locations) -> bool:
     """Returns once it is gone; False if none ran. Its journal makes even SIGKILL safe."""
     import psutil
 

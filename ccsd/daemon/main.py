@@ -18,16 +18,18 @@ from ccsd.locations import Locations
 
 _LOG_BYTES = 1 << 20
 _USAGE = """\
-Usage: ccsd [--version] [--help]
+Usage: ccsd [--service] [--version] [--help]
 
-Runs the session daemon in the foreground. `ccsctl` starts it by itself when it is needed."""
+Runs the session daemon in the foreground. `ccsctl` starts it by itself when it is needed.
+
+  --service  For service managers: take over from a daemon that runs already."""
 
 log = logging.getLogger("ccsd")
 
 
 def main() -> None:
     match sys.argv[1:]:
-        case []:
+        case [] | ["--service"]:
             pass
         case ["--version"]:
             return print(f"ccsd {__version__}")
@@ -36,19 +38,23 @@ def main() -> None:
         case _:
             print(_USAGE, file=sys.stderr)
             sys.exit(2)
+    is_service = "--service" in sys.argv
+    notify_socket = os.environ.pop("NOTIFY_SOCKET", None)  # it is not for our children
     try:
-        status = _run(Locations(os.environ))
+        status = _run(Locations(os.environ), is_service, notify_socket)
     except (CcsdError, OSError) as error:
         print(f"ccsd: {describe(error)}", file=sys.stderr)
-        status = 1
+        # A restart would meet the same cause. launchd restarts after any status but 0.
+        status = (os.EX_CONFIG if notify_socket else 0) if is_service else 1
     logging.shutdown()
     os._exit(status)  # threads that wait for requests must not hold up the exit
 
 
-def _run(locations: Locations) -> int:
+def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> int:
     os.umask(0o077)
     locations.create()
-    _take_lock(locations)
+    if not (_take_lock(locations) or (is_service and _take_over(locations))):
+        raise CcsdError(f"another daemon already serves {locations.claude_home}")
     os.chdir("/")
     _start_log(locations.log)
     head_start = HeadStart(Path(locations.data, "cache", "catalog"), locations.claude_home)
@@ -87,7 +93,9 @@ def _run(locations: Locations) -> int:
         signal.signal(number, stop)
     log.info("ccsd %s started as process %d for %s", __version__, os.getpid(), daemon.store.home)
     threading.Thread(target=start, name="start", daemon=True).start()
+    _notify(notify_socket, b"READY=1")  # requests now wait for the catalog, however long it takes
     server.serve(daemon.stopping)
+    _notify(notify_socket, b"STOPPING=1")
     server.close()
     daemon.stop()
     log.info("stopped")
@@ -96,7 +104,7 @@ def _run(locations: Locations) -> int:
     return 0
 
 
-def _take_lock(locations: Locations) -> None:
+def _take_lock(locations: Locations) -> bool:
     """Held until the process ends, however it ends."""
     descriptor = os.open(locations.lock, os.O_RDWR | os.O_CREAT, 0o600)
     # A client that only asks whether the lock is held takes it for a moment.
@@ -108,8 +116,32 @@ def _take_lock(locations: Locations) -> None:
         else:
             with suppress(OSError):  # on a full disk the daemon is needed to delete sessions
                 os.pwrite(descriptor, b"%-10d\n" % os.getpid(), 0)
-            return
-    raise CcsdError(f"another daemon already serves {locations.claude_home}")
+            return True
+    os.close(descriptor)
+    return False
+
+
+def _take_over(locations: Locations) -> bool:
+    """More than once, because a client may start another in the moment between."""
+    from ccsctl.starting import end_process
+
+    for _ in range(3):
+        end_process(locations)
+        if _take_lock(locations):
+            return True
+    return False
+
+
+def _notify(address: str | None, state: bytes) -> None:
+    """By sd_notify(3), where a leading `@` stands for the abstract namespace."""
+    if address:
+        import socket
+
+        try:
+            with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+                manager.sendto(state, "\0" + address[1:] if address[0] == "@" else address)
+        except OSError as error:
+            log.warning("cannot notify the service manager: %s", error)
 
 
 def _start_log(path: str) -> None:

@@ -1,0 +1,11 @@
+"""What `install` and `uninstall` report."""
+
+from typing import Literal
+
+import msgspec
+
+
+class Step(msgspec.Struct):
+    part: str
+    outcome: Literal["done", "planned", "skipped", "left", "failed"]
+    detail: str

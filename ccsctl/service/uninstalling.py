@@ -1,0 +1,143 @@
+"""`ccsctl uninstall`. Nothing is removed until every archived session is back."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ccsctl import text
+from ccsctl.client import Ask
+from ccsctl.service import leftovers
+from ccsctl.service.managers import installed_service
+from ccsctl.service.plugin import MARKETPLACE, PLUGIN, Plugin
+from ccsctl.service.steps import Step
+from ccsctl.starting import daemon_held_off
+from ccsd.errors import CcsdError, describe
+from ccsd.locations import Locations
+from ccsd.protocol.changes import Change, Restore
+from ccsd.protocol.sessions import ListSessions
+
+# Dedupe can archive a session between the restore and the stop, but never a restored one.
+_ROUNDS = 4
+
+
+@dataclass
+class Removal:
+    locations: Locations
+    ask: Ask
+    restore_expired: bool
+    erase_copies: bool
+    confirm: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
+        self._data, self._home = Path(self.locations.data), Path(self.locations.claude_home)
+        self._plugin = Plugin(self.locations)
+
+    def plan(self) -> Iterator[Step]:
+        """From the files alone, since starting a daemon could move something."""
+        data = self._data
+        copies = leftovers.sort_copies(data, [self._home, data / "archive"])
+        restored = len(leftovers.archived(data))
+        if self.restore_expired:
+            restored, copies.expired = restored + len(copies.expired), []
+        counts = _counts(restored, len(leftovers.pending(data)))
+        yield Step("sessions", "planned", "would restore {} and cancel {}".format(*counts))
+        if self._plugin.folder.is_dir() or (self._plugin.has_client and self._plugin.listed()):
+            yield Step("plugin", "planned", f"would run `claude plugin uninstall {PLUGIN}`")
+        if service := installed_service(self.locations):
+            yield Step("service", "planned", f"would stop and remove {service.file}")
+        yield Step("data", "planned", f"would remove the caches, logs and spare copies in {data}")
+        if self.erase_copies and copies.only:
+            yield Step("copies", "planned", f"would erase {_described(copies)}")
+        yield from self._what_stays(leftovers.Copies() if self.erase_copies else copies)
+
+    def run(self) -> Iterator[Step]:
+        changes = self._restore_expired() if self.restore_expired else []
+        for _ in range(_ROUNDS):
+            if self._not_back():
+                changes += self.ask(Restore(everything=True))
+            _stop_if_refused(changes)
+            with daemon_held_off(self.locations):
+                if not self._not_back():
+                    outcomes = [change.outcome for change in changes]
+                    counts = _counts(outcomes.count("restored"), outcomes.count("cancelled"))
+                    yield Step("sessions", "done", "restored {} and cancelled {}".format(*counts))
+                    yield from self._remove()
+                    return
+        raise CcsdError(
+            f"nothing was removed, because {self._not_back()[0]} did not go back; "
+            "`ccsctl doctor` may say why"
+        )
+
+    def _not_back(self) -> list[Path]:
+        data = self._data
+        return [
+            *leftovers.unsettled_moves(data),
+            *leftovers.archived(data),
+            *leftovers.pending(data),
+        ]
+
+    def _restore_expired(self) -> list[Change]:
+        expired = self.ask(ListSessions(states=["expired"], headless=True))
+        return self.ask(Restore([session.id for session in expired])) if expired else []
+
+    def _remove(self) -> Iterator[Step]:
+        copies = leftovers.sort_copies(self._data, [self._home])
+        doomed, erased = list(copies.spare), None
+        if self.erase_copies and copies.only:
+            if not self.confirm(f"Erase {_described(copies)}? There is no other copy."):
+                raise CcsdError("nothing was removed", "refused")
+            doomed += copies.only
+            erased, copies = _described(copies), leftovers.Copies()
+        try:
+            if self._remove_plugin():
+                yield Step("plugin", "done", f"removed {PLUGIN}; in open sessions, /reload-plugins")
+            doomed.append(self._plugin.folder)
+        except CcsdError as error:
+            fix = f"run `claude plugin marketplace remove {MARKETPLACE}`, then remove"
+            yield Step("plugin", "failed", f"{describe(error)}; {fix} {self._plugin.folder}")
+        if service := installed_service(self.locations):
+            service.remove()
+            yield Step("service", "done", f"removed {service.file}")
+        leftovers.erase(self.locations, doomed)
+        yield Step("data", "done", f"removed the caches, logs and spare copies in {self._data}")
+        if erased:
+            yield Step("copies", "done", f"erased {erased}")
+        yield from self._what_stays(copies)
+
+    def _remove_plugin(self) -> bool:
+        plugin = self._plugin
+        return (plugin.has_client or plugin.folder.is_dir()) and plugin.uninstall()
+
+    def _what_stays(self, copies: leftovers.Copies) -> Iterator[Step]:
+        if copies.only:
+            yield Step(
+                "copies",
+                "left",
+                f"{self._data / 'kept'} has the only copy of {_described(copies)}. "
+                "`zstd -d` opens the files; `ccsctl uninstall` takes "
+                f"{'--restore-expired or ' if copies.expired else ''}--erase-copies",
+            )
+        for path in leftovers.strangers(self._data):
+            yield Step("file", "left", str(path))
+        if Path(self.locations.settings).exists():
+            yield Step("settings", "left", self.locations.settings)
+
+
+def _stop_if_refused(changes: list[Change]) -> None:
+    if refused := [f"{c.id[:8]}: {c.reason}" for c in changes if c.outcome == "refused"]:
+        heading = f"nothing was removed, because {text.count(len(refused), 'session')}"
+        raise CcsdError("\n  ".join([f"{heading} cannot go back:", *refused]), "refused")
+
+
+def _counts(restored: int, cancelled: int) -> tuple[str, str]:
+    return text.count(restored, "session"), text.count(cancelled, "pending archive")
+
+
+def _described(copies: leftovers.Copies) -> str:
+    kinds = (
+        ("{}", copies.expired, "expired session"),
+        ("{}", copies.trashed, "trashed session"),
+        ("lost or earlier files of {}", copies.fuller, "session"),
+        ("{} that ccsd cannot read", copies.unreadable, "session"),
+    )
+    return ", ".join(form.format(text.count(len(n), noun)) for form, n, noun in kinds if n)

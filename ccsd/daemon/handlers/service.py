@@ -1,0 +1,34 @@
+import sys
+from collections import Counter
+
+from ccsd import __version__
+from ccsd.daemon.core import Daemon
+from ccsd.protocol.service import Diagnose, Diagnosis, GetOrigin, Origin
+
+
+def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
+    return Origin(__version__, is_service="--service" in sys.argv)
+
+
+def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
+    sessions, facts = daemon.view.sessions(), daemon.store.presence.facts
+    unknown: Counter[str] = Counter()
+    for session in sessions:
+        unknown.update(session.summary.unknown_types)
+    return Diagnosis(
+        registry_doubt=facts.doubt_for_all,
+        doubted_sessions=len(facts.doubts),
+        unregistered_clients=[stranger.pid for stranger in facts.strangers],
+        retention_days=daemon.keeping_policy().retention_days,
+        move_problems=[*daemon.store.mover.stuck, *daemon.housekeeping.problems],
+        copy_problems=daemon.keeper.problems,
+        transcripts=len(sessions),
+        unreadable_transcripts=[session.id for session in sessions if session.error],
+        damaged_lines=sum(session.summary.damaged for session in sessions),
+        oversized_lines=sum(session.summary.oversized for session in sessions),
+        damaged_transcripts=[s.id for s in sessions if s.summary.damaged or s.summary.oversized],
+        unknown_records=dict(unknown.most_common()),
+    )
+
+
+HANDLERS = {GetOrigin: origin, Diagnose: diagnose}
