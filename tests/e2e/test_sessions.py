@@ -16,7 +16,7 @@ pytestmark = pytest.mark.real_client
 
 
 def picker(lab, cwd=None):
-    term = lab.start("--resume", cwd=cwd, until=r"ago|No conversations")
+    term = lab.start("--resume", cwd=cwd, until=r"enter to resume|No sessions")
     screen = term.screen()
     lab.tmux("kill-session", "-t", term.name)
     wait_for(lambda: not list((lab.config / "sessions").glob("*.json")))

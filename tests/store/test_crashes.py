@@ -39,6 +39,8 @@ def survives(home, zygote, step, request):
         wait_for(lambda: not is_locked(home.locations))
         zygote.start(home)
         return False
+    home.stop()  # it is still set to die
+    zygote.start(home)
     return True
 
 

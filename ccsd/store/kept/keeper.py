@@ -4,6 +4,7 @@ import logging
 import math
 import time
 
+from ccsd.catalog.liveness import QUIET_SECONDS
 from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.control import KeepingStatus
@@ -31,15 +32,21 @@ def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -
         reason = f"its transcript was cut or replaced; the earlier one is {shelf.set_aside(copy)}"
         store.history.add("separated", session.id, reason)
         copy = shelf.copy_for(session)
+    failure = None
     for name in store.files_of(session):
         path = root / name
         is_foreign = path.is_symlink() and not name.startswith("projects/")
-        if path.is_file() and not is_foreign:
-            if name in remake or not copy.is_current(name, path.stat()):
-                copy.put(name, path, name in remake)
+        try:
+            if path.is_file() and not is_foreign:
+                if name in remake or not copy.is_current(name, path.stat()):
+                    copy.put(name, path, name in remake)
+        except OSError as error:  # one unreadable side file must not cost the transcript its copy
+            failure = error
     copy.manifest.in_place_since, copy.manifest.checked_at = status.st_ctime, time.time()
     copy.save()
     shelf.publish(copy, session)
+    if failure:
+        raise failure
 
 
 class Keeper:
@@ -47,6 +54,7 @@ class Keeper:
         self._store = store
         self._policy: Policy | None = None
         self._changed: set[str] = set()
+        self._queue: list[Session] = []
         self._failed: dict[str, tuple[float, str]] = {}
         self._is_disk_full = False
         self._reviewed_at = -math.inf
@@ -61,31 +69,34 @@ class Keeper:
         store = self._store
         if policy != self._policy or time.monotonic() - self._reviewed_at > _REVIEW_EVERY:
             self._changed.update(s.id for s in store.catalog.sessions() if s.place == "home")
-            self._policy, self._reviewed_at = policy, time.monotonic()
             self._empty_trash(policy)
+            self._policy, self._reviewed_at = policy, time.monotonic()
         delay = _WATCH_LOSSES if store.shelf.settle() else _REVIEW_EVERY
         with store.lock:
             store.shelf.save()
         self._is_disk_full = False
+        waits = [(session, self._wait_for(session)) for session in self._take_stale(policy)]
         # Oldest first: the cleanup takes those next.
-        for session, wait in sorted(self._due(policy), key=lambda due: due[0].modified_ns):
-            if store.stopping.is_set():
-                break
-            delay = min(delay, wait if wait > 0 else self._keep(session))
-        return delay
+        self._queue = sorted((s for s, wait in waits if wait <= 0), key=lambda s: -s.modified_ns)
+        while self._queue and not store.stopping.is_set():
+            delay = min(delay, self._keep(self._queue[-1]))
+            self._queue.pop()
+        return min([delay, *(wait for _, wait in waits if wait > 0)])
 
-    def _due(self, policy: Policy) -> list[tuple[Session, float]]:
-        """The sessions whose copies are out of date, each with the seconds to wait for it."""
-        due = []
-        with self._store.catalog.lock:
-            for session_id in list(self._changed):
-                versions = self._store.catalog.versions(session_id)
-                stale = [s for s in versions if s.place == "home" and self._is_stale(s, policy)]
-                due += [(session, self._wait_for(session)) for session in stale]
+    def _take_stale(self, policy: Policy) -> list[Session]:
+        found = []
+        for session_id in list(self._changed):
+            with self._store.catalog.lock:
+                stale = self._stale(session_id, policy)
                 if not stale:
                     self._changed.discard(session_id)
                     self._failed.pop(session_id, None)
-        return due
+            found += stale
+        return found
+
+    def _stale(self, session_id: str, policy: Policy) -> list[Session]:
+        versions = self._store.catalog.versions(session_id)
+        return [s for s in versions if s.place == "home" and self._is_stale(s, policy)]
 
     def _is_stale(self, session: Session, policy: Policy) -> bool:
         copy = self._store.shelf.copy_of(session)
@@ -138,10 +149,13 @@ class Keeper:
 
     def outstanding(self, policy: Policy) -> int:
         """How many copies will be made within seconds."""
-        if policy != self._policy:
-            return 1
-        soon = (s for s, wait in self._due(policy) if wait <= 10 and s.id not in self._failed)
-        return 0 if self._is_disk_full else sum(1 for _ in soon)
+        if self._queue or policy != self._policy:
+            return len(self._queue) or max(len(self._store.catalog.sessions()), 1)
+        if self._is_disk_full:
+            return 0
+        waiting = self._changed - self._failed.keys()
+        stale = (session for i in waiting for session in self._stale(i, policy))
+        return sum(self._wait_for(session) <= QUIET_SECONDS for session in stale)
 
     def verify(self) -> list[str]:
         """Remakes what is damaged from the living files, and names what it cannot."""

@@ -31,7 +31,7 @@ class Evidence(NamedTuple):
     in_place_since: float
     purged_at: float | None
     last_cleanup: float | None
-    folder_exists: bool
+    folder_is_readable: bool
     others_lost: int
 
 
@@ -46,7 +46,7 @@ def explain(loss: Loss, evidence: Evidence) -> Cause:
         is_old_enough = cleanup - evidence.last_written >= DAY
         return "cleanup" if is_old_enough or loss.witnessed else "unexplained"
     is_young = loss.at - evidence.last_written < DEFAULT_RETENTION_DAYS * DAY
-    is_alone = evidence.folder_exists and evidence.others_lost + 1 < MANY
+    is_alone = evidence.folder_is_readable and evidence.others_lost + 1 < MANY
     was_ruled_out = loss.cause != "deleted"
     is_clear = loss.witnessed and is_young and is_alone and not was_ruled_out
     return "deleted" if is_clear else "unexplained"

@@ -1,5 +1,6 @@
 """All kept copies in memory, and what became of each one's transcript."""
 
+import os
 import time
 import uuid
 from pathlib import Path
@@ -115,7 +116,7 @@ class Shelf:
             in_place_since=copy.manifest.in_place_since,
             purged_at=layout.purged_at(self._home, copy.folder, copy.id),
             last_cleanup=layout.last_cleanup(self._home),
-            folder_exists=(self._home / "projects" / copy.folder).is_dir(),
+            folder_is_readable=os.access(self._home / "projects" / copy.folder, os.R_OK | os.X_OK),
             others_lost=sum(abs(at - loss.at) < WATCH_SECONDS for at in self._losses) - 1,
         )
         is_settled = not loss.witnessed or abs(time.time() - loss.at) > WATCH_SECONDS
