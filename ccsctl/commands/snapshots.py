@@ -28,6 +28,7 @@ from ccsd.protocol.snapshots import (
     SearchSnapshots,
     SnapshotRow,
     Source,
+    StoreKind,
 )
 from ccsd.snapshots.drafts import LARGEST_SNAPSHOT
 from ccsd.snapshots.presenting import icon, snapshot_text
@@ -89,7 +90,7 @@ def save(
     items = _read_items()
     for item in items:
         item.session_id = session or item.session_id or caller.env.get("CLAUDE_CODE_SESSION_ID")
-    kind = store.value if store else None
+    kind: StoreKind | None = store.value if store else None
     saved = caller.ask(SaveSnapshot(items, _scope(caller, project), kind, title))
     if json:
         caller.say_json(saved)

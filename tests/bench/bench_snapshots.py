@@ -29,8 +29,10 @@ def items(chance):
 
 def run(bench):
     commands = {"python -c pass": [sys.executable, "-c", "pass"]}
-    for words in ("list", "list --json", "search 快取", "search rollback --json", "search absent"):
+    for words in ("list", "search 快取", "search absent"):
         commands[f"ctx {words}"] = [CCSCTL, "ctx", *words.split()]
+    for words in ("list", "search rollback"):  # nearly every item matches
+        commands[f"ctx {words} --json, piped"] = f"{CCSCTL} ctx {words} --json | wc -c"
     for store in ("markdown", "sqlite"):
         with bench.home() as home:
             home.ask(
