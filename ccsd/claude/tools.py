@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from ccsd.claude.reader import decode
+from ccsd.claude.records import Block
 
 Input = Mapping[str, Any]
 
@@ -15,7 +16,7 @@ EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 PLANNING_TOOL = "TodoWrite"
 
 _TELLING = ("command", "file_path", "notebook_path", "pattern", "query", "url", "description")
-_SAVED_RESULT = re.compile(r"saved to:? [^\n]*/tool-results/([\w-]+(?:\.\w+)*)")
+_SAVED_RESULT = re.compile(rb"saved to:? [^\\]*/tool-results/([\w-]+(?:\.\w+)*)")
 
 
 def subject(name: str, given: Input) -> str:
@@ -48,10 +49,10 @@ def _objects(value: object) -> list[Input]:
     return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
 
 
-def saved_result(result: str) -> str | None:
+def saved_result(result: Block) -> str | None:
     """The name of the file in `tool-results/` of which `result` is only a preview."""
-    match = _SAVED_RESULT.search(result, 0, 4096)
-    return match[1] if match else None
+    match = _SAVED_RESULT.search(result.content, 0, 1024)
+    return match[1].decode() if match else None
 
 
 class _Launch(msgspec.Struct, rename="camel"):

@@ -10,6 +10,7 @@ from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import Count, Scope, SessionRow
 
 LONGEST_TEXT = 1_000_000
+LARGEST_PAGE = 4_000_000
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 
@@ -58,6 +59,7 @@ class ReadConversation(Request[Page], tag="read"):
     thinking: bool = False
     longest_text: Annotated[int, msgspec.Meta(ge=100, le=LONGEST_TEXT)] = 100_000
     focus: list[str] = msgspec.field(default_factory=list)  # words that a cut text should keep
+    max_chars: Annotated[int, msgspec.Meta(ge=1, le=LARGEST_PAGE)] | None = None  # of the entries
 
 
 class Brief(msgspec.Struct):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+LONGEST_GAP = 40  # what `clip` may add
+
 _COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _DEEPEST = 20
 _MOST_ITEMS = 1000
@@ -21,6 +23,11 @@ def clip(text: str, longest: int, focus: Sequence[str] = ()) -> str:
         return f"{text[:head]}{gap(tail - head)}{text[tail:]}"
     start = max(0, min(match.start() - longest // 3, len(text) - longest))
     return f"{gap(start)}{text[start : start + longest]}{gap(len(text) - start - longest)}".strip()
+
+
+def fit(text: str, longest: int) -> str:
+    """Never more than `longest` characters."""
+    return text if len(text) <= longest else clip(text, longest - LONGEST_GAP)
 
 
 def uncoloured(text: str) -> str:

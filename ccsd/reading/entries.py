@@ -1,5 +1,6 @@
 """Turning the steps of an outline into entries."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, BinaryIO
 
+from ccsd.catalog.position import Position
 from ccsd.claude import speech, tools
 from ccsd.claude.reader import Reader, decode
 from ccsd.claude.records import Block, Record, prompt_text
@@ -63,27 +65,51 @@ class Thread(ExitStack):
                     found.append(Entry(kind, detail.clip(thought), position, at))
         return found
 
+    def successful_calls(self, step: Step) -> list[tuple[str, tools.Input]]:
+        calls = speech.blocks(self._record(step.value), "tool_use")
+        return [(call.name, _input(call)) for call in calls if call.id not in self.outline.failed]
+
+    def step_at(self, position: Position) -> Step | None:
+        """A tool's result leads to its call. `position.member` has eight characters."""
+        outline, links = self.outline, self.outline.chain.links
+        starts = [source.start for source in self.sources]
+        if (start := position._replace(offset=0)) not in starts:
+            return outline.calls.get(outline.saved.get(position.file, ""))
+        source = starts.index(start)
+        after = bisect_right(links, (source, position.offset), key=_whereabouts)
+        near = links[after - 1] if after else None
+        if near and near.value.source == source:
+            if position.offset < near.value.offset + near.value.length:
+                position = position._replace(offset=near.value.offset)
+        # The outline has only the first writing of a record, and this may be a later one.
+        for _, _, record in islice(Reader(self.files[source], Record, position.offset), 1):
+            answered = (result.tool_use_id for result in speech.blocks(record, "tool_result"))
+            call = next((outline.calls[id] for id in answered if id in outline.calls), None)
+            near = call or outline.chain.by_uuid.get(record.uuid) or near
+        return near or next(iter(links), None)
+
+    def _record(self, place: Place) -> Record:
+        return decode(self._bytes(place), Record) or Record()
+
     def _bytes(self, place: Place) -> bytes:
         self.files[place.source].seek(place.offset)
         return self.files[place.source].read(place.length)
 
     def _call(self, block: Block, cwd: str | None, detail: Detail) -> tuple[str, ToolCall]:
-        given = decode(block.input, dict[str, Any]) or {}
-        call = ToolCall(line(block.name, _LONGEST_SUBJECT))
+        given = _input(block)
+        call = ToolCall(line(block.name, _LONGEST_SUBJECT), block.id in self.outline.failed)
         place = self.outline.results.get(block.id)
-        data = self._bytes(place) if place else b"{}"
-        answers = speech.blocks(decode(data, Record) or Record(), "tool_result")
-        answer = next((each for each in answers if each.tool_use_id == block.id), block)
-        call.failed = bool(answer.is_error)
         if block.name in tools.AGENT_TOOLS:
-            call.subagent = self._subagent(tools.launched_agent(data), given.get("prompt"))
+            launched = tools.launched_agent(self._bytes(place)) if place else None
+            call.subagent = self._subagent(launched, given.get("prompt"))
         if detail.tools:
             call.input = clip_value(given, detail.longest_text, detail.focus)
-            if answer.content:
-                result = speech.result_text(answer)
-                call.result = detail.clip(result)
-                if whole := self.side_files.get(tools.saved_result(result) or ""):
-                    call.whole_result = whole.position(0)
+            answers = speech.blocks(self._record(place), "tool_result") if place else []
+            answer = next((each for each in answers if each.tool_use_id == block.id), block)
+            if place or answer.content:
+                call.result = detail.clip(speech.result_text(answer))
+            if whole := self.side_files.get(tools.saved_result(answer) or ""):
+                call.whole_result = whole.position(0)
         subject = tools.subject(block.name, given)
         return line(subject.removeprefix(f"{cwd}/"), _LONGEST_SUBJECT), call
 
@@ -98,12 +124,19 @@ class Thread(ExitStack):
         found = {}
         for step in self.outline.chain.links:
             if step.is_sidechain and step.parent is None and step not in self.outline.live[:1]:
-                record = decode(self._bytes(step.value), Record) or Record()
-                found[hash(prompt_text(record))] = self.position(step.value)
+                found[hash(prompt_text(self._record(step.value)))] = self.position(step.value)
         for name, source in self.side_files.items():
             if name.endswith(".jsonl") and (prompt := _first_prompt(source)):
                 found[hash(prompt)] = source.position(0)
         return found
+
+
+def _whereabouts(step: Step) -> tuple[int, int]:
+    return step.value.source, step.value.offset
+
+
+def _input(call: Block) -> tools.Input:
+    return decode(call.input, dict[str, Any]) or {}
 
 
 def _first_prompt(source: Source) -> str:

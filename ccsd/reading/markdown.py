@@ -88,7 +88,7 @@ class Writer:
         if call.subagent and inner is None:
             words.append(f"(subagent at {call.subagent})")
         if call.whole_result:
-            words.append(f"(whole result at {call.whole_result})")
+            words.append(f"(more of the result at {call.whole_result})")
         pieces = [" ".join(filter(None, words))]
         if unfold:
             pieces += (fenced(panel.text, panel.language) for panel in panels(call))

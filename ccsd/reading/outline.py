@@ -1,13 +1,12 @@
 """Where the steps of a conversation lie in its files, so that any page is a few seeks away."""
 
-from bisect import bisect_right
 from collections.abc import Callable
 from typing import BinaryIO, NamedTuple
 
 import msgspec
 
 from ccsd.catalog.position import Position
-from ccsd.claude import speech
+from ccsd.claude import speech, tools
 from ccsd.claude.chain import Chain, Link
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Block, Record
@@ -43,6 +42,8 @@ class Outline:
         self.chain: Chain[Place] = Chain()
         self.results: dict[str, Place] = {}  # by the id of the call
         self.calls: dict[str, Step] = {}
+        self.failed: set[str] = set()
+        self.saved: dict[str, str] = {}  # the call for each file in tool-results/
         self.live: list[Step] = []
         self._read_so_far: list[tuple[int, int]] = []  # an offset and a probe for each file
 
@@ -77,16 +78,7 @@ class Outline:
                 self.calls[said.id] = self.chain.links[-1]
         for result in speech.blocks(record, "tool_result"):
             self.results[result.tool_use_id] = place
-
-    def step_at(self, source: int, offset: int, record: Record | None) -> Step | None:
-        """`record` is what lies there, if the offset is the start of one."""
-        if record:
-            answered = (result.tool_use_id for result in speech.blocks(record, "tool_result"))
-            call = next((self.calls[id] for id in answered if id in self.calls), None)
-            if step := call or self.chain.by_uuid.get(record.uuid):
-                return step
-        links = self.chain.links
-        after = bisect_right(
-            links, (source, offset), key=lambda s: (s.value.source, s.value.offset)
-        )
-        return links[after - 1] if after else None
+            if result.is_error:
+                self.failed.add(result.tool_use_id)
+            if name := tools.saved_result(result):
+                self.saved[name] = result.tool_use_id

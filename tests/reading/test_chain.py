@@ -1,0 +1,81 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ccsd.claude.chain import live_chain
+from ccsd.claude.records import Block, Message, Record
+
+
+def user(uuid, parent, text="words", **fields):
+    return Record("user", uuid=uuid, parent_uuid=parent, message=Message(content=text), **fields)
+
+
+def reply(uuid, parent, message=None):
+    return Record("assistant", uuid=uuid, parent_uuid=parent, message=Message(message or uuid))
+
+
+def result(uuid, parent):
+    return user(uuid, parent, [Block("tool_result")])
+
+
+def boundary(uuid, parent):
+    return Record("system", "compact_boundary", uuid, logical_parent_uuid=parent)
+
+
+def live(*records):
+    return " ".join(live_chain((record, record.uuid) for record in records))
+
+
+START = user("u1", None), reply("a1", "u1")
+
+
+def test_a_rewound_turn_is_left_out():
+    rewound = user("x", "a1"), reply("y", "x"), result("z", "y")
+    assert live(*START, *rewound, user("u2", "a1")) == "u1 a1 u2"
+
+
+def test_rewinding_to_the_first_prompt_starts_anew():
+    assert live(*START, user("u2", None), reply("a2", "u2")) == "u2 a2"
+
+
+def test_parallel_calls_stay_whichever_result_comes_last():
+    calls = user("u1", None), reply("c1", "u1", "m"), reply("c2", "c1", "m")
+    first, second = result("r1", "c1"), result("r2", "c2")
+    assert live(*calls, first, second, reply("a", "r2")) == "u1 c1 c2 r1 r2 a"
+    assert live(*calls, second, first, reply("a", "r1")) == "u1 c1 c2 r2 r1 a"
+
+
+def test_a_late_local_command_on_an_old_record_does_not_take_the_conversation_away():
+    clear = user("x", "u1", "<command-name>/clear</command-name>")
+    assert live(*START, user("u2", "a1"), clear) == "u1 a1 u2"
+
+
+def test_a_missing_parent_is_bridged():
+    assert live(*START, user("u2", "lost"), reply("a2", "u2")) == "u1 a1 u2 a2"
+
+
+def test_the_chain_runs_through_progress_records():
+    progress = [Record("progress", uuid=f"p{n + 1}", parent_uuid=f"p{n}") for n in range(10_000)]
+    records = user("p0", None), user("x", "p0"), *progress, reply("a", "p10000")
+    assert live(*records) == "p0 a"
+
+
+def test_messages_written_again_after_a_compaction_keep_their_place():
+    again = boundary("b", "a1"), user("s", "b", is_compact_summary=True), reply("a1", "s")
+    assert live(*START, *again, user("u2", "a1")) == "u1 a1 b s u2"
+
+
+def test_a_record_written_before_its_parent_follows_it():
+    assert live(user("u1", None), user("u2", "a1"), reply("a1", "u1")) == "u1 a1 u2"
+
+
+def test_an_old_clients_inline_subagent_is_not_the_conversation():
+    assert live(*START, user("x", None, is_sidechain=True)) == "u1 a1"
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([user, reply, result, boundary]), *[st.integers(0, 7)] * 2))
+)
+def test_any_tangle_ends_and_gives_each_record_once(rows):
+    found = live(*(make(str(uuid), str(parent)) for make, uuid, parent in rows)).split()
+    assert len(found) == len(set(found))
+    assert bool(found) == bool(rows)
