@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import time
 from hashlib import sha256
+from pathlib import Path
 
 import pytest
 
@@ -58,13 +59,21 @@ def test_a_swept_session_is_expired_and_comes_back_byte_for_byte(home):
     assert home.json("status", "--wait")["keeping"]["protected"] == 1
 
 
-def test_plain_zstd_opens_a_copy(home):
+def test_the_recipes_in_the_manual_bring_a_session_back_without_ccsd(home):
     if not shutil.which("zstd"):
         pytest.skip("needs zstd")
-    session = home.session().turn(os.urandom(800_000).hex())
+    manual = (Path(__file__).parents[2] / "docs" / "storage.md").read_text()
+    prepare, unarchive, unpack, touch = manual.split("```sh\n")[1].split("```")[0].split("\n\n")
+    session = home.session().turn(os.urandom(800_000).hex()).subagent().large_result("whole")
+    files = session.files()
     home.settle()
-    (copy,) = home.data.glob(f"kept/*/{session.id}/{session.id}.jsonl.zst")
-    assert subprocess.check_output(["zstd", "-dc", copy]) == session.path.read_bytes()
+    home.run("archive", session.id)
+    home.stop()
+    env = home.env | {"D": str(home.data), "F": session.path.parent.name, "ID": session.id}
+    for recipe in (unarchive, unpack):
+        shutil.rmtree(home.claude / "projects")
+        subprocess.run(["sh", "-ec", f"{prepare}\n{recipe}\n{touch}"], env=env, check=True)
+        assert session.files() == files
 
 
 def test_side_files_that_the_cleanup_took_stay_in_the_copy(home):
