@@ -15,12 +15,19 @@ from ccsd.locations import Locations
 # Running one of these twice does no harm, so a relay that fails can be repeated in the client.
 RELAYED = {"list", "find", "info", "log", "archive", "restore", "rename"}
 RELAYED |= {"search", "show", "brief", "ctx list", "ctx search", "ctx restore"}
+RELAYED |= {"ctx recall", "ctx settings", "plugin"}
 RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID", "CTX_PROJECT")
 
 
 def main() -> None:
     arguments = sys.argv[1:]
     try:
+        if arguments[:1] == ["hook"] and len(arguments) > 1 and not _wants_help(arguments):
+            from ccsctl.hook import run_hook
+
+            run_hook(arguments[1])
+        if arguments[:1] == ["plugin"] and not _wants_help(arguments):
+            arguments = _plugin_call(only_if_running="--if-running" in arguments)
         if is_relayed(arguments) and "_CCSCTL_COMPLETE" not in os.environ:
             _relay(arguments)
         from ccsctl.app import run_here
@@ -32,7 +39,7 @@ def main() -> None:
 
 def is_relayed(arguments: list[str]) -> bool:
     """An entry of RELAYED is a command, or a group and its subcommand."""
-    if not arguments or "--help" in arguments or "-h" in arguments:
+    if not arguments or _wants_help(arguments):
         return False
     return arguments[0] in RELAYED or " ".join(arguments[:2]) in RELAYED
 
@@ -43,6 +50,18 @@ def terminal_width() -> int:
         return os.get_terminal_size(1).columns or 80
     except OSError:
         return 0
+
+
+def _wants_help(arguments: list[str]) -> bool:
+    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    return "--help" in options or "-h" in options
+
+
+def _plugin_call(only_if_running: bool) -> list[str]:
+    """The call comes on stdin, which `ps` does not show, and goes on as an argument."""
+    if only_if_running and not os.path.exists(Locations(os.environ).socket):
+        sys.exit("ccsctl: the daemon is not running")
+    return ["plugin", "--", os.fsdecode(sys.stdin.buffer.read())]
 
 
 def _relay(arguments: list[str]) -> None:

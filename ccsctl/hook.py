@@ -1,0 +1,87 @@
+"""`ccsctl hook EVENT`. The client waits for it, so it imports only what Python has loaded already.
+
+Whatever happens, it exits 0 in time and prints nothing but a whole answer of the daemon.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import os
+
+from ccsctl.connecting import connect_if_running
+from ccsctl.wire import Connection
+from ccsd.locations import Locations
+
+# With Python's own start, these two stay below the 300 ms that a hook may take.
+_INPUT_SECONDS = 0.05
+_ANSWER_SECONDS = 0.15
+_WAKING_SECONDS = 90
+_LARGEST_INPUT = 1 << 20
+_ANSWER_START = b'{"ok":true,"result":{'
+
+
+class _OutOfTime(BaseException):
+    pass
+
+
+def run_hook(event: str) -> None:
+    """Ends the process."""
+    try:
+        _signal.signal(_signal.SIGALRM, _stop_reading)
+        request = _request(event, _read_input())
+        _exit_in(_ANSWER_SECONDS)
+        locations = Locations(os.environ)
+        if connection := connect_if_running(locations):
+            _print_answer(connection.request([request])[0])
+        elif os.fork() == 0:
+            _wake_daemon(locations).request([request])
+    finally:
+        os._exit(0)
+
+
+def _stop_reading(*_signal: object) -> None:
+    raise _OutOfTime
+
+
+def _exit_in(seconds: float) -> None:
+    _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def _read_input() -> bytes:
+    """As much as comes in time: the input may be whole though stdin is never closed."""
+    data = b""
+    try:
+        _signal.setitimer(_signal.ITIMER_REAL, _INPUT_SECONDS)
+        while len(data) < _LARGEST_INPUT and (chunk := os.read(0, 1 << 16)):
+            data += chunk
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+    except (_OutOfTime, OSError):
+        pass
+    return data
+
+
+def _request(event: str, data: bytes) -> bytes:
+    pid = os.environ.get("CLAUDE_PID", "")
+    name = event.encode() if event.isascii() and event.isalpha() else b""
+    # As a string, so that no input can change or break the request around it.
+    text = data.replace(b"\\", b"\\\\").replace(b'"', b'\\"').translate(None, bytes(range(32)))
+    fields = name, int(pid) if pid.isdecimal() else 0, text
+    return b'{"request":"hook","event":"%b","pid":%d,"input":"%b"}' % fields
+
+
+def _print_answer(reply: bytes) -> None:
+    """A result that is an object is the hook's output, in the client's own format."""
+    if reply.startswith(_ANSWER_START):
+        os.write(1, reply[len(_ANSWER_START) - 1 : -1])
+
+
+def _wake_daemon(locations: Locations) -> Connection:
+    """In a child, which lets go of the client's pipes, or the client would wait for it."""
+    os.setsid()
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    os.closerange(3, 1024)
+    _exit_in(_WAKING_SECONDS)
+    from ccsctl.starting import start_daemon
+
+    return start_daemon(locations, welcomes=False)

@@ -1,0 +1,17 @@
+"""What the client hands to a hook, and what it takes back."""
+
+import msgspec
+
+
+class HookInput(msgspec.Struct):
+    session_id: str = ""
+    source: str = ""  # of SessionStart: startup, resume, clear, compact or fork
+
+
+class AddedContext(msgspec.Struct, rename="camel"):
+    hook_event_name: str
+    additional_context: str
+
+
+class HookOutput(msgspec.Struct, rename="camel"):
+    hook_specific_output: AddedContext
