@@ -1,0 +1,125 @@
+"""The format of session-share with our added keys, and reading a file that nobody vouches for."""
+
+import codecs
+import json
+import os
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import NoReturn, TypeVar
+
+import msgspec
+
+from ccsd import files
+from ccsd.claude.portable import Json, Stored
+from ccsd.claude.reader import LINE_LIMIT, decode
+from ccsd.errors import CcsdError
+
+T = TypeVar("T")
+
+VERSION = "1.0"
+LARGEST_FILE = 512 << 20
+LARGEST_RECORD = LINE_LIMIT - (1 << 20)
+MOST_RECORDS = 1_000_000
+MOST_SIDE_FILES = 10_000
+
+
+class AgentNotes(msgspec.Struct, rename="camel", omit_defaults=True):
+    """What travels of a subagent's `.meta.json`."""
+
+    agent_type: str = ""
+    description: str = ""
+    tool_use_id: str = ""
+
+
+class Subagent(msgspec.Struct):
+    id: str = ""
+    meta: AgentNotes = msgspec.field(default_factory=AgentNotes)
+    messages: list[msgspec.Raw] = []
+
+
+class About(msgspec.Struct):
+    id: str | None = None
+    title: str | None = None
+    original_project: str | None = None
+
+
+class ShareFile(msgspec.Struct):
+    messages: list[msgspec.Raw]
+    session: About = msgspec.field(default_factory=About)
+    subagents: list[Subagent] = []
+    tool_results: dict[str, msgspec.Raw] = {}
+    home_entries: list[str] | None = None
+
+
+class _Versioned(msgspec.Struct):
+    version: str | float
+
+
+def owned_by(session_id: str, agent: str | None = None) -> Json:
+    """The fields that tie a record to its session, or to one of its subagents."""
+    fields: Json = {"sessionId": session_id, "isSidechain": bool(agent), "userType": "external"}
+    return fields | {"agentId": agent} if agent else fields
+
+
+def read_share_file(path: Path) -> ShareFile:
+    data = _utf8(path)
+    version = str(_parse(path, data, _Versioned).version)
+    if version.partition(".")[0] != VERSION.partition(".")[0]:
+        refuse(path, f"has format version {version[:20]!r}, and this ccsd reads 1.x")
+    content = _parse(path, data, ShareFile)
+    lists = [content.messages, *(subagent.messages for subagent in content.subagents)]
+    if sum(map(len, lists)) > MOST_RECORDS:
+        refuse(path, f"has more than {MOST_RECORDS:,} records")
+    if len(content.subagents) + len(content.tool_results) > MOST_SIDE_FILES:
+        refuse(path, f"has more than {MOST_SIDE_FILES:,} subagents and tool results")
+    if max(map(len, chain(*lists)), default=0) > LARGEST_RECORD:
+        refuse(path, f"has a record larger than {LARGEST_RECORD >> 20} MiB")
+    return content
+
+
+def records_of(path: Path, messages: list[msgspec.Raw]) -> list[Stored]:
+    records = []
+    for number, message in enumerate(messages, 1):
+        if (record := decode(message, Stored)) is None:
+            refuse(path, f"is damaged: message {number} is not a record")
+        records.append(record)
+    return records
+
+
+def refuse(path: Path, reason: str) -> NoReturn:
+    raise CcsdError(f"{path} {reason}; nothing was imported", "refused")
+
+
+def _utf8(path: Path) -> bytearray:
+    too_large = f"is larger than {LARGEST_FILE >> 20} MiB"
+    data = bytearray()
+    with path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size > LARGEST_FILE:
+            refuse(path, too_large)
+        decoder = codecs.getincrementaldecoder(json.detect_encoding(file.peek(4)))()
+        try:
+            for chunk in chain(iter(partial(file.read, files.CHUNK), b""), [b""]):
+                data += decoder.decode(chunk, final=not chunk).encode()
+                if len(data) > LARGEST_FILE:  # a pipe has no size
+                    refuse(path, too_large)
+        except UnicodeError:
+            refuse(path, "is cut off or not UTF-8 text" if chunk else "is cut off")
+    return data
+
+
+def _parse(path: Path, data: bytearray, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except msgspec.ValidationError as error:
+        refuse(path, f"is not a shared session ({error})")
+    except RecursionError:
+        refuse(path, "is nested too deeply")
+    except msgspec.DecodeError as error:
+        # JavaScript writes half an emoji where it cut a string, and `decode` mends that.
+        if "surrogate" in str(error) or "unexpected end of" in str(error):
+            if (content := decode(bytes(data), shape)) is not None:
+                return content
+        if "truncated" in str(error):
+            refuse(path, "is cut off; ask for it again" if data.strip() else "is empty")
+        refuse(path, f"is not a shared session ({error})")

@@ -1,0 +1,158 @@
+"""Turning a shared file into a session's files, which the daemon then moves into place."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ccsd import system
+from ccsd.claude.chain import live_chain
+from ccsd.claude.mending import mended
+from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, Stored
+from ccsd.claude.reader import decode
+from ccsd.claude.records import is_turn, title_record
+from ccsd.claude.summary import LONGEST_TITLE
+from ccsd.errors import CcsdError
+from ccsd.protocol.base import Request
+from ccsd.protocol.sessions import SessionRow
+from ccsd.protocol.sharing import FinishImport, ImportPlan, PrepareImport
+from ccsd.share import format
+from ccsd.share.names import AGENT_ID, RESULT_NAME
+from ccsd.share.paths import Localiser
+
+_ROOM_FOR_A_NUMBER = 8
+
+
+class Incoming:
+    """A shared file, read and checked. Nothing is changed until `bring_in`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._file = path, format.read_share_file(path)
+        self.id = self._file.session.id or ""
+        self._chain = self._live(self._file.messages)
+        self._subagents = [(each, self._live(each.messages)) for each in self._file.subagents]
+        self._fingerprint = self._check()
+
+    def _live(self, messages: list[msgspec.Raw]) -> list[Stored]:
+        records = format.records_of(self._path, messages)
+        if not any(record.parent_uuid for record in records):
+            # A file that was made by hand has only its order to go by.
+            for number, record in enumerate(records):
+                record.uuid = record.uuid or f"#{number}"
+                record.parent_uuid = records[number - 1].uuid if number else None
+        return live_chain((record, record) for record in records)
+
+    def _check(self) -> str:
+        """Returns a digest of what the file says, however it is spaced, ordered and escaped."""
+        digest, encode = sha256(self.id.encode()), msgspec.json.Encoder(order="sorted").encode
+        porter, has_turn = Porter(lambda text, _key: text, images=True), False
+        for chain in (self._chain, *(chain for _, chain in self._subagents)):
+            for stored in chain:
+                if record := porter.record(stored):
+                    digest.update(encode(record))
+                    has_turn |= chain is self._chain and is_turn(stored) and "message" in record
+        if porter.left_out[TOO_DEEP]:
+            format.refuse(self._path, f"is nested more than {DEEPEST_INPUT} levels deep")
+        if not has_turn:
+            format.refuse(self._path, "has no messages")
+        return digest.hexdigest()
+
+    def bring_in(
+        self,
+        ask: Callable[[Request[Any]], Any],
+        project: str,
+        user_home: str,
+        title: str | None = None,
+        again: bool = False,
+    ) -> tuple[SessionRow, bool]:
+        """Returns the session, and whether it is new rather than from an earlier import."""
+        title = _one_line(title or "") or _one_line(f"Imported: {self._title()}")
+        request = PrepareImport(self.id[:40], title, project, self._fingerprint, os.getpid(), again)
+        offer = ask(request)
+        if offer.plan is None:
+            return offer.earlier, False
+        try:
+            names = _fill(Path(offer.plan.inbox), self.files(offer.plan, user_home))
+            return ask(FinishImport(offer.plan, self._fingerprint, names[1:])), True
+        finally:
+            shutil.rmtree(offer.plan.inbox, ignore_errors=True)
+
+    def _title(self) -> str:
+        return (self._file.session.title or "").removeprefix("Imported: ").strip() or "untitled"
+
+    def files(self, plan: ImportPlan, user_home: str) -> Iterator[tuple[str, Iterable[bytes]]]:
+        """The transcript, then each side file by its name, as pieces of bytes."""
+        results = _safe_names(self._file.tool_results, RESULT_NAME.fullmatch, "result-{}.txt")
+        places = {
+            old: f"{plan.side_folder}/tool-results/{new}"
+            for old, new in zip(self._file.tool_results, results, strict=True)
+        }
+        localiser = Localiser(
+            self._sender_projects(), plan.project, user_home, self._file.home_entries, places
+        )
+        porter = Porter(localiser.localise, images=True)
+
+        def lines(chain: list[Stored], agent: str | None) -> Iterator[bytes]:
+            fields = format.owned_by(plan.id, agent) | {"cwd": plan.project}
+            for record in _dated(mended(chain, porter, fields)):
+                yield msgspec.json.encode(record) + b"\n"
+            if agent is None:
+                yield title_record(plan.id, plan.title) + b"\n"
+
+        yield "", lines(self._chain, None)
+        agents = _safe_names((each.id for each, _ in self._subagents), AGENT_ID.fullmatch, "a{}")
+        for agent, (subagent, chain) in zip(agents, self._subagents, strict=True):
+            yield f"subagents/agent-{agent}.jsonl", lines(chain, agent)
+            if subagent.meta.agent_type:
+                yield f"subagents/agent-{agent}.meta.json", [msgspec.json.encode(subagent.meta)]
+        for name, content in zip(results, self._file.tool_results.values(), strict=True):
+            yield f"tool-results/{name}", [localiser.localise(decode(content, str) or "").encode()]
+
+    def _sender_projects(self) -> list[str]:
+        """session-share spells the project out in the header, and with a tilde in the records."""
+        named = (self._file.session.original_project or "").rstrip("/")
+        first = next((record.cwd for record in self._chain if record.cwd), "")
+        is_same = not named or os.path.basename(first) == os.path.basename(named)
+        return [named, first] if is_same else [named]
+
+
+def _one_line(title: str) -> str:
+    words = " ".join(title[: LONGEST_TITLE * 4].split())
+    return "".join(filter(str.isprintable, words))[: LONGEST_TITLE - _ROOM_FOR_A_NUMBER].strip()
+
+
+def _safe_names(names: Iterable[str], is_safe: Callable[[str], object], spare: str) -> list[str]:
+    """Each is different even where the file system ignores case."""
+    chosen: dict[str, str] = {}
+    for name in names:
+        while not is_safe(name) or name.lower() in chosen:
+            name = spare.format(os.urandom(8).hex())
+        chosen[name.lower()] = name
+    return list(chosen.values())
+
+
+def _dated(records: Iterator[Json]) -> Iterator[Json]:
+    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    for record in records:
+        timestamp = record.setdefault("timestamp", timestamp)
+        yield record
+
+
+def _fill(inbox: Path, contents: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
+    names: list[str] = []
+    for name, pieces in contents:
+        try:
+            descriptor = os.open(inbox / str(len(names)), os.O_WRONLY | os.O_CREAT, 0o600)
+        except FileNotFoundError:
+            raise CcsdError("the daemon was restarted; import the file again") from None
+        with open(descriptor, "wb", buffering=1 << 20) as file:
+            file.writelines(pieces)
+            file.flush()
+            system.sync(descriptor)
+        names.append(name)
+    return names

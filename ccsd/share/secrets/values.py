@@ -1,0 +1,62 @@
+"""Telling a secret value from the code, prose and placeholders that stand in the same places."""
+
+import re
+
+_PLACEHOLDER = re.compile(
+    rb"""
+    \$\{.* | \$\(.* | \$\d | \$[A-Z_][A-Z_\d]* | \$[a-z_]+ | %\w+% | %[sdrv] | %\(\w+\)s
+    | \{\{.* | \#?\{[\w.\[\]()!:]*\}? | <[A-Za-z][A-Za-z_ -]*>? | \[?REDACTED.* | [\W_]* | %s\W%s
+    | (?i: [a-z_-]{0,12} (?:x{4,}+|\*{3,}+|\.{3}) | (?:your|my)[_ -][a-z_ -]+ )
+    """,
+    re.X | re.S,
+)
+_WORDS = re.compile(rb"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])|[_. -])+)")
+_NAME = rb"(?>(?:[a-z_]|[A-Z][a-z]{2}|[A-Z]{2,}_?)+)(?:\d\d?[a-z_]*+)?"
+_MEMBER = rb"(?:\??\.|::|->)" + _NAME
+_CODE = re.compile(
+    rb"[&*!$(\[{]*%b(?:(?:%b)+!?|(?:%b)*[(\[<][\w$.,:=*(){\[\]<>-]*)" % (_NAME, _MEMBER, _MEMBER)
+)
+_LOCATION = re.compile(rb"(?:~|\.{0,2})(?:/[a-z._-]++\d?)+/?|https?://.*|\d+(?:\.\d+){3,}")
+_TYPES = frozenset(
+    b"""
+    none null nil undefined true false yes no str string bytes int number bool boolean any object
+    text varchar optional required unknown empty hidden value self this await new function
+    """.split()
+)
+_STOCK = frozenset(
+    b"""
+    password passwd secret postgres postgresql mariadb mongodb rabbitmq elastic docker ubuntu
+    vagrant example changeme default testing develop development database invalid incorrect
+    missing expired username administrator localhost 123456 12345678
+    """.split()
+)
+_SHORTEST_TELLING = 6
+
+
+def is_placeholder(value: bytes) -> bool:
+    if not value.isascii():
+        return not any(character.isalnum() for character in value.decode(errors="ignore"))
+    return value.lower().strip(b"(?") in _TYPES or _PLACEHOLDER.fullmatch(value) is not None
+
+
+def is_words(value: bytes) -> bool:
+    """`retryCount` and `hunter` are; `hunter2` and `xKqTbW` are not."""
+    return _WORDS.fullmatch(value) is not None
+
+
+def is_location(value: bytes) -> bool:
+    return _LOCATION.fullmatch(value) is not None
+
+
+def is_code(value: bytes) -> bool:
+    """A call, an index or an attribute, made of names that a person would write."""
+    return _CODE.fullmatch(value) is not None or is_location(value)
+
+
+def looks_random(value: bytes, shortest: int = 12) -> bool:
+    return len(value) >= shortest and not is_words(value) and not value.isdigit()
+
+
+def is_common(value: bytes) -> bool:
+    """Taking such a password out everywhere would wreck the text, and reveal it by the gaps."""
+    return len(value) < _SHORTEST_TELLING or value.lower() in _STOCK

@@ -1,0 +1,237 @@
+import json
+import os
+import pty
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+
+from ccsd.claude.layout import folder_name
+from ccsd.errors import CcsdError
+from ccsd.protocol.changes import Archive, Delete
+from ccsd.protocol.sharing import FinishImport, PrepareImport
+from ccsd.share import format
+from ccsd.share.importing import Incoming
+from tests.share.conversations import assert_valid, read_records, said
+from tests.support.home import CCSCTL, SAMPLES, tree
+
+SAMPLE = SAMPLES / "session-share-v1.json"
+SAMPLE_ID = "550e8400-e29b-41d4-a716-446655440000"
+
+
+def sample():
+    return json.loads(SAMPLE.read_text())
+
+
+def saved(home, content):
+    path = home.path / f"{uuid.uuid4()}.json"
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def bring_in(home, path, **options):
+    return Incoming(path).bring_in(home.ask, str(home.project), str(home.path), **options)
+
+
+def test_a_file_of_session_share_lands_in_the_receivers_project(home):
+    project = home.path / "我的 copy"
+    project.mkdir()
+    session = home.json("import", SAMPLE, "--project", project)
+    assert (session["id"], session["name"]) == (SAMPLE_ID, "Imported: exported")
+    assert (session["project"], session["outcome"]) == (str(project), "imported")
+    path = Path(session["path"])
+    assert path.parent.name == folder_name(str(project)) and path.stat().st_mode & 0o777 == 0o600
+    records = read_records(path)
+    assert_valid(records)
+    assert said(records)[0] == f"Make refresh reject expired claims in {project}/src/auth.ts"
+    assert len(said(records)) == 5 and "my-project" not in path.read_text()
+    assert home.ids("list", cwd=project) == [SAMPLE_ID]
+    assert list((home.data / "staging").iterdir()) == []
+
+
+def test_a_round_trip_maps_paths_and_keeps_side_files(sender, make_home):
+    receiver = make_home()
+    text = "{0}/app/a.py {0}/app-2 {0}/notes.txt import '~/lib/x'"
+    session = sender.session().turn(text.format(sender.path)).with_every_kind_of_file()
+    sender.run("export", session.id, "-o", "shared.json")
+    row, _ = bring_in(receiver, sender.project / "shared.json", title="from\x1b a\ncolleague")
+    side = Path(row.path).with_suffix("")
+    records = read_records(row.path)
+    assert row.name == "from a colleague" and said(records)[0] == text.format(receiver.path)
+    result = records[-2]["message"]["content"][0]["content"]
+    assert result == f"Full output saved to: {side}/tool-results/b1.txt"
+    assert (side / "tool-results" / "b1.txt").read_text() == "long output"
+    assert said(read_records(side / "subagents" / "agent-a1.jsonl")) == ["look into it", "found it"]
+
+
+def test_the_same_file_twice_says_so_until_its_session_is_deleted(home):
+    assert f"claude --resume {SAMPLE_ID}" in home.run("import", SAMPLE).stdout
+    before = tree(home.claude)
+    assert "already imported as 550e8400" in home.run("import", SAMPLE).stderr
+    assert tree(home.claude) == before
+    copy, is_new = bring_in(home, SAMPLE, again=True)
+    assert is_new and copy.id != SAMPLE_ID and copy.name == "Imported: exported (2)"
+    assert {record["sessionId"] for record in read_records(copy.path)} == {copy.id}
+    home.ask(Delete([copy.id], None, True))
+    assert bring_in(home, SAMPLE)[1]
+
+
+@pytest.mark.parametrize("where", ["another project", "archive", "file history", "a marker"])
+def test_an_id_that_is_known_anywhere_gets_a_new_one(home, where):
+    owner = home.session(home.path / "other", id=SAMPLE_ID)
+    if where == "file history":
+        owner.file_history()
+    elif where == "a marker":
+        home.session().turn().continue_in(owner)
+    else:
+        owner.turn("mine")
+    if where == "archive":
+        home.ask(Archive([SAMPLE_ID]))
+    before = tree(home.claude)
+    assert bring_in(home, SAMPLE)[0].id != SAMPLE_ID
+    assert before.items() <= tree(home.claude).items()
+
+
+def test_files_that_mail_and_editors_touched_are_the_same_file(home):
+    first, _ = bring_in(home, SAMPLE)
+    text = SAMPLE.read_text()
+    for touched in (
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.encode("utf-16"),
+        json.dumps(sample(), indent="\t", sort_keys=True).encode() + b"\n\n",
+    ):
+        session, is_new = bring_in(home, saved(home, touched))
+        assert (session.id, is_new) == (first.id, False)
+
+
+def test_half_an_emoji_is_mended(home):
+    content = sample()
+    content["messages"][0]["message"]["content"] = "cut \ud83d"
+    assert said(read_records(bring_in(home, saved(home, content))[0].path))[0] == "cut \ufffd"
+
+
+def test_nothing_that_carries_behaviour_gets_in(home):
+    content = sample()
+    first, last = content["messages"][0], content["messages"][-2]
+    first |= {"permissionMode": "EVIL", "cwd": "/EVIL", "slug": "EVIL", "entrypoint": "EVIL"}
+    first["message"]["content"] = [
+        {"type": "text", "text": "hello", "cache_control": "EVIL"},
+        {"type": "image", "source": {"type": "url", "url": "EVIL"}},
+    ]
+    last["message"]["content"].insert(0, {"type": "thinking", "thinking": "EVIL", "signature": "x"})
+    for kind in ("permission-mode", "queue-operation", "continued-in", "file-history-snapshot"):
+        content["messages"].append({"type": kind, "content": "EVIL", "sessionId": SAMPLE_ID})
+    for fields in (
+        {"type": "attachment", "attachment": {"type": "prompt_snapshot", "content": "EVIL"}},
+        {"type": "attachment", "attachment": {"type": "hook_success", "content": "EVIL"}},
+        {"type": "system", "subtype": "stop_hook_summary", "content": "EVIL"},
+    ):
+        last = {**fields, "uuid": str(uuid.uuid4()), "parentUuid": last["uuid"]}
+        content["messages"].append(last)
+    session, _ = bring_in(home, saved(home, content))
+    assert "EVIL" not in Path(session.path).read_text()
+    assert_valid(read_records(session.path))
+
+
+def test_no_id_or_name_writes_outside_the_session(home):
+    names = ["../../../../settings.json", str(home.path / "absolute"), "..", "", "a\0b", "x.zst"]
+    content = sample() | {
+        "tool_results": dict.fromkeys([*names, "same.txt", "SAME.txt"], "text"),
+        "subagents": [{"id": name, "messages": sample()["messages"]} for name in names],
+    }
+    content["session"]["id"] = "../../escape"
+    session, _ = bring_in(home, saved(home, content))
+    own = f"projects/{folder_name(str(home.project))}/{session.id}"
+    written = tree(home.claude)
+    assert len({name.lower() for name in written}) == 1 + 2 * len(names) + 2
+    assert all(name.startswith(own) for name in written)
+    assert not (home.path / "absolute").exists()
+
+
+def test_the_daemon_checks_names_itself(home):
+    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64, os.getpid())).plan
+    for number in "01":
+        Path(plan.inbox, number).write_text("{}\n")
+    with pytest.raises(CcsdError, match="own files"):
+        home.ask(FinishImport(plan, "0" * 64, ["tool-results/../../../x"]))
+    assert tree(home.claude) == {}
+
+
+def test_the_inbox_of_a_killed_client_is_removed(home):
+    client = home.spawn()
+    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64, client.pid)).plan
+    client.kill()
+    client.wait()
+    bring_in(home, SAMPLE)
+    assert not Path(plan.inbox).exists()
+
+
+def nested(depth):
+    return SAMPLE.read_bytes().replace(b'"return claims"', b"[" * depth + b"]" * depth)
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        (SAMPLE.read_bytes()[:-40], "is cut off"),
+        (SAMPLE.read_bytes().partition("謝".encode()[:2])[0] + "謝".encode()[:2], "is cut off"),
+        (b"", "is empty"),
+        (b"# A conversation\n", "is not a shared session"),
+        (b'{"name": "package"}', "is not a shared session"),
+        (SAMPLE.read_text().encode("big5"), "not UTF-8"),
+        (b'{"version": "2.0", "messages": 1}', "format version '2.0'"),
+        (b'{"version": "1.0", "messages": []}', "has no messages"),
+        (b'{"version": "1.0", "messages": [1]}', "message 1 is not a record"),
+        (nested(101), "more than 100 levels"),
+        (nested(100_000), "nested too deeply"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_gets_a_clear_error(home, content, complaint):
+    with pytest.raises(CcsdError, match=complaint):
+        Incoming(saved(home, content))
+
+
+def test_a_refusal_changes_nothing(home):
+    huge = saved(home, b"{")
+    os.truncate(huge, format.LARGEST_FILE + 1)
+    assert "larger than 512 MiB" in home.run("import", huge, code=1).stderr
+    assert "not a directory" in home.run("import", SAMPLE, "-p", "missing", code=1).stderr
+    assert tree(home.claude) == {}
+
+
+def test_a_later_minor_version_and_the_deepest_nesting_import(home):
+    assert bring_in(home, saved(home, nested(99).replace(b'"1.0"', b'"1.7"')))[1]
+
+
+def on_a_terminal(home, *arguments):
+    ours, theirs = pty.openpty()
+    streams = {"stdin": theirs, "stdout": theirs, "env": home.env, "cwd": home.path}
+    subprocess.run([CCSCTL, "import", SAMPLE, *arguments], check=True, timeout=60, **streams)
+    os.close(ours)
+    os.close(theirs)
+
+
+def test_on_a_terminal_it_becomes_the_client(home):
+    calls = home.stand_in("claude")
+    on_a_terminal(home, "-p", "app")
+    on_a_terminal(home, "--again", "--no-start")
+    assert calls() == [{"args": ["--resume", SAMPLE_ID], "cwd": str(home.project)}]
+
+
+def test_agent_deck_starts_it_when_installed(home):
+    client, deck = home.stand_in("claude"), home.stand_in("agent-deck")
+    on_a_terminal(home, "-p", "app", "--title", "a; b")
+    assert [call["args"] for call in deck()] == [
+        ["add", "-t", "a; b", "-c", "claude", str(home.project)],
+        ["session", "set", "a; b", "claude-session-id", SAMPLE_ID],
+        ["session", "start", "a; b"],
+    ]
+    assert client() == []
+
+
+def test_the_import_stands_if_agent_deck_fails(home):
+    home.stand_in("agent-deck", "sys.exit('no tmux')")
+    done = home.run("import", SAMPLE)
+    assert "no tmux" in done.stderr and f"claude --resume {SAMPLE_ID}" in done.stdout

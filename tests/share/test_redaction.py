@@ -1,0 +1,114 @@
+import pytest
+
+from ccsd.share.paths import Anonymiser, Localiser
+from ccsd.share.secrets import finder
+from ccsd.share.secrets.eraser import Eraser
+from ccsd.share.secrets.finder import Finder
+from tests.share.fake_secrets import make_secrets
+
+VALUES = {secret.kind: secret for secret in make_secrets(7)}
+
+
+@pytest.fixture
+def redact(rule_cache):
+    def run(*texts):
+        search = Finder(rule_cache)
+        for text in texts:
+            search.read(text)
+        eraser = Eraser(search.finish())
+        return [eraser.erase(text, "", []) for text in texts]
+
+    return run
+
+
+@pytest.mark.parametrize("form", ["{}", "金鑰：{}。好", "x\\n{}\\nmore", "\x1b[32m{}\x1b[0m"])
+def test_every_kind_is_found_in_every_setting(redact, form):
+    secrets = [secret for seed in range(10) for secret in make_secrets(seed)]
+    results = redact(*(form.format(secret.text) for secret in secrets))
+    assert [s.kind for s, text in zip(secrets, results, strict=True) if s.survives_in(text)] == []
+
+
+def test_ordinary_code_stays_readable(redact):
+    code = """
+    def login(user, password: str, token: Optional[Token] = None, max_tokens=4096):
+        password = getpass.getpass("Password: ")
+        self.password = password
+        connect(password=args.password, api_key=os.environ["API_KEY"], token=tokens[0])
+    headers = {"Authorization": f"Bearer {token}", "password": "Enter your password"}
+    interface Login { password: string; apiKey?: string; secret: Buffer; }
+    export DB_PASSWORD="${DB_PASSWORD}" API_KEY=$(cat key) TOKEN=<your-token> PWD=/srv/app
+    OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx password_file=/run/secrets/db
+    Reset the password to continue; the token is expired. 密碼是必填欄位
+    mysql -u root -p app; docker run -p 8080:80 x; git@github.com:a/b.git http://host:8080/@me
+    commit 9fceb02d0ae598e95dc970b74767f19372d61af8 id 550e8400-e29b-41d4-a716-446655440000
+    sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+    task-runner-for-everything
+    if "-----BEGIN PRIVATE KEY-----" in text and "-----END PRIVATE KEY-----" in text: pass
+    """
+    assert redact(code) == [code]
+
+
+def test_a_secret_goes_everywhere_in_every_spelling(redact):
+    assert redact("password: p4ss/w0rd!x", "a p4ss/w0rd!xb", "q=p4ss%2Fw0rd%21x")[1:] == [
+        "a [REDACTED]b",
+        "q=[REDACTED]",
+    ]
+    assert redact("PASSWORD=sunshine", "try sunshine, not sunshines")[1] == (
+        "try [REDACTED], not sunshines"
+    )
+
+
+def test_a_stock_password_goes_only_where_it_is_one(redact):
+    assert redact("POSTGRES_PASSWORD=postgres", "postgres://a:postgres@db image: postgres") == [
+        "POSTGRES_PASSWORD=[REDACTED]",
+        "postgres://a:[REDACTED]@db image: postgres",
+    ]
+
+
+def test_a_secret_that_a_preview_cut_short_goes_too(redact):
+    value = VALUES["Azure storage"].value
+    assert redact(VALUES["Azure storage"].text, f"{value[:30]}…")[1] == "[REDACTED]…"
+
+
+def test_a_private_key_goes_with_line_numbers_and_without_either_end(redact):
+    lines = VALUES["RSA key"].text.split("\n")
+    for shown in (lines, lines[:4], lines[3:]):
+        (text,) = redact("\n".join(f"{n:>6}→{line}" for n, line in enumerate(shown)))
+        assert not any(line[:20] in text for line in lines[1:-1])
+
+
+def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
+    secret = VALUES["env"]
+    (text,) = redact(" " * (finder._BATCH - 16) + secret.text)
+    assert text.strip() == "DB_PASSWORD=[REDACTED]"
+
+
+@pytest.mark.parametrize(
+    ("home", "text", "hidden"),
+    [
+        ("/home/alice", "/home/alice/app/a.py and /home/alice.", "~/app/a.py and ~."),
+        ("/home/alice", "file:///home/alice/a -I/home/alice/b", "file://~/a -I/home/$USER/b"),
+        ("/home/alice", "/home/alicent /data/alice/x", "/home/alicent /data/$USER/x"),
+        (
+            "/home/alice",
+            "C:\\Users\\alice\\x pytest-of-alice",
+            "C:\\Users\\$USER\\x pytest-of-$USER",
+        ),
+        ("/home/a.smith", "projects/-home-a-smith-app/x", "projects/-home-$USER-app/x"),
+        ("/home/陳大文", "見/home/陳大文/專案", "見~/專案"),
+        ("/home/dev", "/dev/null src/dev/a /Users/dev/x", "/dev/null src/dev/a /Users/$USER/x"),
+        ("/root", "/root/a src/root/b --root /-root-app", "~/a src/root/b --root /-home-$USER-app"),
+    ],
+)
+def test_the_sender_leaves_paths(home, text, hidden):
+    assert Anonymiser(home, []).hide(text, []) == hidden
+
+
+def test_a_session_from_another_machine_names_its_own_home():
+    assert Anonymiser("/home/me", ["/Users/carol/app"]).hide("/Users/carol/x", []) == "~/x"
+
+
+def test_the_receiver_enters_paths():
+    localiser = Localiser(["/Users/al/app"], "/w/copy", "/home/bo", None, {})
+    text = "/Users/al/app/a ~/app/b ~/apple /Users/al/c a~/d ~5 s"
+    assert localiser.localise(text) == "/w/copy/a /w/copy/b /home/bo/apple /home/bo/c a~/d ~5 s"
