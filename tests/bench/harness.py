@@ -3,6 +3,8 @@
 import json
 import os
 import pty
+import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -13,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tests.support.home import Home
+from tests.support.transcripts import DAY, Transcript
 
 MAKE_CORPUS = Path(__file__).parents[1] / "support" / "make_corpus.py"
 
@@ -32,6 +35,23 @@ class Bench:
             shutil.rmtree(path, ignore_errors=True)
             arguments = [path, "--scale", str(scale), "--seed", str(seed)]
             subprocess.run([sys.executable, MAKE_CORPUS, *arguments], check=True)
+        return path
+
+    def small_sessions(self, count=20_000):
+        """The folder of a home with very many short sessions, as automation leaves them."""
+        path = self.folder / f"small-{count}-{self.seed}"
+        if not (path / "truth.json").exists():
+            shutil.rmtree(path, ignore_errors=True)
+            rng = random.Random(self.seed)
+            words = sorted(set(re.findall(r"[a-z]{3,}", Path(os.__file__).read_text())))
+            for number in range(count):
+                cwd, began = f"/home/dev/project-{number % 50}", rng.uniform(1, 28) * DAY
+                session = Transcript(path / ".claude", cwd, began=began)
+                for _ in range(3):
+                    session.turn(*(" ".join(rng.choices(words, k=k)) for k in (12, 80)))
+                if number % 100 == 0:
+                    session.name(f"named-{number}")
+            (path / "truth.json").write_text(json.dumps({"sessions": count}))
         return path
 
     @contextmanager
