@@ -7,7 +7,7 @@ from zlib import crc32
 
 import msgspec
 
-from ccsd.catalog.session import Part, Session, last_activity
+from ccsd.catalog.session import Part, Session
 from ccsd.catalog.tree import transcripts
 from ccsd.claude.summary import summarise
 from ccsd.files import remove_partials, write_file
@@ -82,4 +82,4 @@ def _read(part: Part) -> Session | None:
             summary = summarise(file)
     except OSError:
         return None
-    return Session("home", "", part.name[:36], part, summary, last_activity(summary, part))
+    return Session.of(("home", "", part.name[:36]), part, summary)

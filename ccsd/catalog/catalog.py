@@ -34,6 +34,7 @@ class Catalog:
         self._home = Tree("home", claude_home, self._earlier)
         self._archive = Tree("archive", archive, self._earlier)
         self._by_id: dict[str, list[Session]] = {}
+        self._visible: dict[Key, Session] = {}
         self._cached: dict[str, list[Session]] = defaultdict(list)
         self._recent: dict[Key, None] = {}
         self._hints: set[tuple[str, str]] = set()
@@ -132,6 +133,11 @@ class Catalog:
                 self._recent[key] = None
                 if len(self._recent) > _RECENT_SESSIONS:
                     del self._recent[next(iter(self._recent))]
+        for other in known:
+            self._visible.pop(other.key, None)
+        for other in versions:
+            if other.place != "kept" or versions[0].place == "kept":
+                self._visible[other.key] = other
         if versions:
             self._by_id[session_id] = versions
         else:
@@ -155,12 +161,7 @@ class Catalog:
     def sessions(self) -> list[Session]:
         """All of them, except the kept copies of sessions that still exist."""
         with self.lock:
-            return [
-                session
-                for versions in self._by_id.values()
-                for session in versions
-                if session.place != "kept" or versions[0].place == "kept"
-            ]
+            return list(self._visible.values())
 
     def in_home_and_archive(self) -> list[Session]:
         """The home's version of each id that is archived too."""

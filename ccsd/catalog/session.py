@@ -34,38 +34,43 @@ class Part(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return self.name.endswith(".jsonl") and "/tool-results/" not in self.name
 
 
-class Session(msgspec.Struct, frozen=True, array_like=True):
+class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
     place: Place
     folder: str
     id: str
     transcript: Part
     summary: Summary
+    side_parts: tuple[Part, ...]  # subagents and whole tool results
+    title_file: str | None
+    error: str | None
+    # Worked out once, because every query reads them for every session.
+    name: str | None  # the title that a person gave it
+    title: str
+    project: str
     updated_at: datetime
-    side_parts: tuple[Part, ...] = ()  # subagents and whole tool results
-    title_file: str | None = None
-    error: str | None = None
+
+    @classmethod
+    def of(
+        cls,
+        key: Key,
+        transcript: Part,
+        summary: Summary,
+        side_parts: tuple[Part, ...] = (),
+        title_file: str | None = None,
+        error: str | None = None,
+    ) -> "Session":
+        names = (summary.custom_title, title_file, summary.old_client_name)
+        # An empty name takes an earlier one away.
+        name = next((name.strip() for name in names if name is not None), None) or None
+        title = name or summary.ai_title or summary.first_prompt or summary.first_command
+        # From the records, because merely opening a session changes its mtime.
+        updated_at = parse_time(summary.updated) or _time_of(transcript.mtime_ns)
+        files = (transcript, summary, side_parts, title_file, error)
+        return cls(*key, *files, name, title or "(no prompt)", summary.directory, updated_at)
 
     @property
     def key(self) -> Key:
         return self.place, self.folder, self.id
-
-    @property
-    def name(self) -> str | None:
-        """The title that a person gave it. An empty one takes the name away."""
-        for name in (self.summary.custom_title, self.title_file, self.summary.old_client_name):
-            if name is not None:
-                return name.strip() or None
-        return None
-
-    @property
-    def title(self) -> str:
-        summary = self.summary
-        title = self.name or summary.ai_title or summary.first_prompt
-        return title or summary.first_command or "(no prompt)"
-
-    @property
-    def project(self) -> str:
-        return self.summary.directory
 
     @property
     def is_headless(self) -> bool:
@@ -81,6 +86,5 @@ class Session(msgspec.Struct, frozen=True, array_like=True):
         return max(newest, *(p.mtime_ns for p in self.side_parts)) if self.side_parts else newest
 
 
-def last_activity(summary: Summary, transcript: Part) -> datetime:
-    """From the records, because merely opening a session changes its mtime."""
-    return parse_time(summary.updated) or datetime.fromtimestamp(transcript.mtime_ns // 10**9, UTC)
+def _time_of(nanoseconds: int) -> datetime:
+    return datetime.fromtimestamp(nanoseconds // 10**9, UTC)

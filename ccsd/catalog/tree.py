@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from ccsd.catalog.session import Key, Part, Place, Session, last_activity
+from ccsd.catalog.session import Key, Part, Place, Session
 from ccsd.claude import layout
 from ccsd.claude.summary import Summary, summarise
 from ccsd.errors import describe
@@ -114,9 +114,8 @@ class Tree:
             summary, error = known.summary, known.error
         else:
             summary, error = self._summarise(transcript, [known] if known else None, session_id)
-        updated_at = last_activity(summary, transcript)
-        identity = (self.place, folder_name, session_id)
-        return Session(*identity, transcript, summary, updated_at, side_parts, title_file, error)
+        key = (self.place, folder_name, session_id)
+        return Session.of(key, transcript, summary, side_parts, title_file, error)
 
     def _should_retry(self, session: Session) -> bool:
         if session.error is None:

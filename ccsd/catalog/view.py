@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from itertools import islice
 from operator import attrgetter
 from typing import Any, TypeVar
 
@@ -68,14 +69,19 @@ class View:
         return projects.within(self.catalog.sessions(), scope, exact)
 
     def conversations(
-        self, sessions: Iterable[Session], states: Collection[State] = FINDABLE
+        self,
+        sessions: Iterable[Session],
+        states: Collection[State] = FINDABLE,
+        limit: int | None = None,
     ) -> list[Session]:
         """Those of `sessions` that stand for their conversation in a list, newest first."""
         lineage = self.catalog.lineage()
         every_member = "active" not in states and "pending" not in states
-        found = [
+        found = (
             session
-            for session in sessions
+            for session in sorted(
+                sorted(sessions, key=attrgetter("id")), key=attrgetter("updated_at"), reverse=True
+            )
             if session.summary.messages
             and self.state(session) in states
             and (
@@ -83,8 +89,8 @@ class View:
                 or (session.id not in lineage.follows and not self._is_shadowed(session))
                 or self.representative(session, states) is session
             )
-        ]
-        return sorted(found, key=attrgetter("updated_at", "id"), reverse=True)
+        )
+        return list(islice(found, limit))
 
     def _is_shadowed(self, session: Session) -> bool:
         first = self.catalog.get(session.id)

@@ -16,7 +16,7 @@ LONGEST_TITLE = 200
 _PROBE = 512
 
 
-class Summary(msgspec.Struct, array_like=True):
+class Summary(msgspec.Struct, array_like=True, gc=False):
     offset: int = 0  # how far the file has been read
     probe: int = 0  # tells an appended file from a replaced one
     custom_title: str | None = None

@@ -1,3 +1,5 @@
+import sys
+
 from ccsd.catalog.references import fold
 from ccsd.catalog.session import Session
 from ccsd.catalog.view import LISTED
@@ -20,15 +22,17 @@ from ccsd.store.restoring import restore
 def list_sessions(daemon: Daemon, request: ListSessions) -> list[SessionRow]:
     view = daemon.view
     sessions = (s for s in view.sessions(request.scope) if request.headless or not s.is_headless)
-    found = view.conversations(sessions, request.states or LISTED)[request.offset :]
-    return [view.row(session) for session in found[: request.limit]]
+    end = None if request.limit is None else min(request.offset + request.limit, sys.maxsize)
+    found = view.conversations(sessions, request.states or LISTED, end)
+    return [view.row(session) for session in found[request.offset :]]
 
 
 def find(daemon: Daemon, request: FindSessions) -> list[SessionRow]:
     view = daemon.view
     sessions = view.sessions(request.scope)
     if words := fold(" ".join(request.words)).split():
-        sessions = [s for s in sessions if all(map(fold(s.title).__contains__, words))]
+        for word in words:
+            sessions = [session for session in sessions if word in fold(session.title)]
     else:
         sessions = [session for session in sessions if session.name]
     found = view.conversations(sessions)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from ccsd.catalog.catalog import Catalog
-from ccsd.catalog.session import Session, last_activity
+from ccsd.catalog.session import Key, Session
 from ccsd.claude import layout
 from ccsd.claude.summary import Summary, summarise
 from ccsd.errors import CcsdError, describe
@@ -154,18 +154,8 @@ class Shelf:
                 title_file = copy.title_file()
             except OSError as failure:
                 summary, error = Summary(messages=1), describe(failure)
-        updated_at = last_activity(summary, transcript)
-        session = Session(
-            "kept",
-            copy.folder,
-            copy.id,
-            transcript,
-            summary,
-            updated_at,
-            tuple(side_parts),
-            title_file,
-            error,
-        )
+        key: Key = ("kept", copy.folder, copy.id)
+        session = Session.of(key, transcript, summary, tuple(side_parts), title_file, error)
         self._catalog.set_kept(copy.folder, copy.id, session)
 
     def copy_for(self, session: Session) -> Copy:
