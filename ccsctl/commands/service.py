@@ -7,12 +7,15 @@ from typing import Annotated
 
 import typer
 
+from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands.daemon import PANEL
 from ccsctl.commands.options import DryRun, Json, Yes
+from ccsctl.commands.upkeep import ccs_directory
 from ccsctl.service.steps import Step
 
 app = typer.Typer()
+_LEVEL_STYLES = {"ok": "green", "note": "yellow", "problem": "red"}
 
 
 @app.command(rich_help_panel=PANEL)
@@ -81,6 +84,30 @@ def update(context: typer.Context, dry_run: DryRun = False, json: Json = False) 
     from ccsctl.service import updating
 
     _report(Caller.of(context), updating.update(dry_run), json)
+
+
+@app.command(rich_help_panel=PANEL)
+def doctor(context: typer.Context, json: Json = False) -> None:
+    """Check the whole installation, and name the fix for each finding.
+
+    It starts the daemon if need be, and reads every kept copy back. The report holds no paths,
+    titles or text of yours, so it is safe to paste. The exit code is 1 if there is a problem.
+    """
+    from ccsctl.service.doctor import Doctor
+
+    caller, findings = Caller.of(context), []
+    for finding in Doctor(caller.locations, caller.ask, ccs_directory(caller)).examine():
+        findings.append(finding)
+        if not json:
+            level = caller.styled(f"{finding.level:<9}", _LEVEL_STYLES[finding.level])
+            caller.out.write(f"{level}{finding.check:<11}{text.one_line(finding.detail)}\n")
+            if finding.fix:
+                caller.say(f"{'':<20}Fix: {finding.fix}")
+            caller.out.flush()
+    if json:
+        caller.say_json(findings)
+    if any(finding.level == "problem" for finding in findings):
+        raise typer.Exit(1)
 
 
 def _report(caller: Caller, steps: Iterable[Step], json: bool) -> None:

@@ -11,7 +11,7 @@ def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
 
 
 def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
-    sessions, facts = daemon.view.sessions(), daemon.store.presence.facts
+    sessions, facts = daemon.view.sessions(), daemon.store.presence.look(afresh=True)
     unknown: Counter[str] = Counter()
     for session in sessions:
         unknown.update(session.summary.unknown_types)
