@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ccsctl.connecting import connect_if_running
@@ -47,8 +47,6 @@ def start_daemon(locations: Locations, welcomes: bool = True) -> Connection:
         with _turn_to_start(locations):
             if welcomes:
                 welcome(locations)
-            if not is_locked(locations):
-                _start_service(locations)
             return _wait_for_daemon(locations)
     except OSError as error:
         raise CcsdError(f"cannot start the daemon: {describe(error)}", "unavailable") from None
@@ -72,9 +70,13 @@ def _start_service(locations: Locations) -> None:
 
 
 def _wait_for_daemon(locations: Locations) -> Connection:
-    deadline, child = time.monotonic() + _START_TIMEOUT, None
+    deadline, child, has_tried_service = time.monotonic() + _START_TIMEOUT, None, False
     while not (connection := connect_if_running(locations)):
         if not is_locked(locations):
+            if not has_tried_service:
+                _start_service(locations)
+                has_tried_service = True
+                continue
             if child is None:
                 child = spawn(locations)
             elif child.poll() is not None:
@@ -126,37 +128,44 @@ def daemon_held_off(locations: Locations) -> Iterator[None]:
 def stop_daemon(locations: Locations) -> bool:
     """Returns once it is gone, and no service manager will bring it back; False if none ran."""
     was_running = is_locked(locations)
-    if service := installed_service(locations):
-        service.stop()
-    return end_process(locations) or was_running
+    # Neither manager restarts a clean exit. After any other end, even an earlier one, both do.
+    if not _stops_when_asked(locations):
+        if service := installed_service(locations):
+            service.stop()
+        _stop_by_signal(locations)
+    return was_running
 
 
-def end_process(locations: Locations) -> bool:
-    """Returns once it is gone; False if none ran. Its journal makes even SIGKILL safe."""
-    import psutil
+def make_way(locations: Locations) -> None:
+    """For the service itself, which must not have its manager stop it."""
+    if not _stops_when_asked(locations):
+        _stop_by_signal(locations)
 
-    if not is_locked(locations):
-        return False
-    process = None
-    with suppress(psutil.Error, ValueError):
-        process = psutil.Process(int(Path(locations.lock).read_text()))
+
+def _stops_when_asked(locations: Locations) -> bool:
     with suppress(CcsdError, OSError):
         if connection := connect_if_running(locations, timeout=2):
-            connection.request([b'{"request":"stop"}'], timeout=2)
-            connection.close()
-            if _has_stopped(locations, _STOP_TIMEOUT):
-                return True
-    # In another pid namespace the number means some other process.
-    with suppress(psutil.Error):
+            with closing(connection):
+                connection.request([b'{"request":"stop"}'], timeout=2)
+            return _has_stopped(locations, _STOP_TIMEOUT)
+    return False
+
+
+def _stop_by_signal(locations: Locations) -> None:
+    """Its journal makes even SIGKILL safe."""
+    import psutil
+
+    with suppress(psutil.Error, ValueError, FileNotFoundError):
+        process = psutil.Process(int(Path(locations.lock).read_text()))
         lock = os.path.realpath(locations.lock)
-        if process and any(file.path == lock for file in process.open_files()):
+        # In another pid namespace the number means some other process.
+        if is_locked(locations) and any(file.path == lock for file in process.open_files()):
             for number in (signal.SIGTERM, signal.SIGKILL):
                 process.send_signal(number)
                 if _has_stopped(locations, 5):
-                    return True
+                    return
     if is_locked(locations):
         raise CcsdError(f"the daemon does not stop; see {locations.log}")
-    return True
 
 
 def _has_stopped(locations: Locations, timeout: float) -> bool:

@@ -59,8 +59,8 @@ def uninstall(
 ) -> None:
     """Restore every archived session, then remove the service, the plugin and ccsd's own files.
 
-    If a session cannot go back, nothing is removed. Snapshots, settings and whatever ccsd has the
-    only copy of stay, and are named.
+    If a session cannot go back, nothing is removed. Your settings, the snapshots in your projects
+    and whatever ccsd has the only copy of stay.
     """
     from ccsctl.service.provenance import Provenance
     from ccsctl.service.uninstalling import Removal

@@ -10,9 +10,10 @@ from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.store.kept.copy import Copy
 
-# Nothing that matches these is anyone's work once the archive is empty. The locks go last.
+# Nothing that matches these is anyone's work once the archive is empty.
 _DISPOSABLE = (
     *("cache", "marks", "staging", "history.jsonl", "history.1.jsonl", "welcomed"),
+    *("imports", "snapshots"),  # receipts: the snapshots themselves lie in the projects
     *("daemon.log", "daemon.log.1", "start.log", "daemon.sock", f".*{files.PARTIAL}"),
 )
 _BOOKKEEPING = ("format", "daemon.lock", "start.lock")
@@ -53,13 +54,13 @@ def sort_copies(data: Path, roots: list[Path]) -> Copies:
     for path in sorted(data.glob("kept/*/*/")):
         try:
             copy = Copy.read(path)
-            if copy.id not in present:
+            if _is_spare(copy, roots, present.get(copy.id, copy.folder)):
+                copies.spare.append(path)
+            elif copy.id in present:
+                copies.fuller.append(path)
+            else:
                 loss = copy.manifest.loss
                 (copies.trashed if loss and loss.is_deliberate else copies.expired).append(path)
-            elif _is_spare(copy, roots, present[copy.id]):
-                copies.spare.append(path)
-            else:
-                copies.fuller.append(path)
         except (CcsdError, OSError):
             copies.unreadable.append(path)
     return copies
@@ -71,20 +72,22 @@ def _is_spare(copy: Copy, roots: list[Path], folder_now: str) -> bool:
         sources = (root / each for root in roots for each in names)
         return any(source.is_file() and copy.is_held_by(name, source) for source in sources)
 
-    known = {"manifest.json", *(kept.stored for kept in copy.files.values())}
-    on_disk = {str(p.relative_to(copy.path)) for p in files.files_under(copy.path) if p.is_file()}
-    return on_disk <= known and all(map(is_held, copy.files))
+    # The manifest omits `.earlier` versions, and after a crash a file can be newer than it says.
+    listed = {(copy.path / kept.stored, kept.stored_size) for kept in copy.files.values()}
+    stored = (path for path in files.files_under(copy.path) if path != copy.path / "manifest.json")
+    on_disk = {(path, path.stat().st_size) for path in stored if path.is_file()}
+    return on_disk <= listed and all(map(is_held, copy.files))
 
 
 def strangers(data: Path) -> list[Path]:
-    """Snapshots, and whatever else is not ours to erase."""
+    """Whatever is not ours to erase."""
     if not data.is_dir():
         return []
     ours = {path for name in _DISPOSABLE for path in data.glob(name)}
     ours |= {data / name for name in (*_BOOKKEEPING, *_SORTED_ELSEWHERE)}
-    moving = {path.stem for path in archived(data)}
+    if archived(data):  # a dry run, before they have gone back
+        ours.add(data / "archive")
     found = [path for path in data.iterdir() if path not in ours]
-    found = [path for path in found if not (moving and path.name == "archive")]
     found += [p for p in (*data.glob("kept/*"), *data.glob("kept/*/*")) if not p.is_dir()]
     return sorted(p for p in found if any(not _is_folder(f) for f in files.files_under(p)))
 

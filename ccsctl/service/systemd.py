@@ -62,7 +62,7 @@ class Systemd(Manager):
     def remove(self) -> None:
         succeeds(*_SYSTEMCTL, "disable", "--now", self.name)
         (self.file.parent / "default.target.wants" / self.name).unlink(missing_ok=True)
-        self.file.unlink()
+        self.file.unlink(missing_ok=True)
         succeeds(*_SYSTEMCTL, "daemon-reload")
         succeeds(*_SYSTEMCTL, "reset-failed", self.name)
 

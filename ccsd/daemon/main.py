@@ -123,10 +123,10 @@ def _take_lock(locations: Locations) -> bool:
 
 def _take_over(locations: Locations) -> bool:
     """More than once, because a client may start another in the moment between."""
-    from ccsctl.starting import end_process
+    from ccsctl.starting import make_way
 
     for _ in range(3):
-        end_process(locations)
+        make_way(locations)
         if _take_lock(locations):
             return True
     return False

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -124,6 +125,14 @@ def test_trouble_in_the_claude_home_is_found_and_nothing_personal_is_told(make_h
     printed = (home.run("doctor", code=1).stdout + str(found)).lower()
     for personal in ("alice", "smith", "merger", "swordfish", "layoffs", tmp_path.name):
         assert personal not in printed
+
+
+def test_an_unregistered_client_counts_only_in_a_project_of_this_claude_home(home):
+    home.session().turn()
+    stand_in = shutil.copy(shutil.which("sleep"), home.path / "claude")
+    here = home.spawn(stand_in, "600")
+    home.spawn(stand_in, "600", cwd=home.path)
+    assert f"unregistered as process {here.pid} ->" in findings(home)["registry"]
 
 
 def test_a_refused_watch_names_the_limit():

@@ -69,6 +69,16 @@ def test_the_life_of_a_service(home, manager):
     assert home.json("start")["pid"] == manager.runs[2]
 
 
+def test_a_launch_agent_that_was_unloaded_is_loaded_by_the_next_start(home, make_manager):
+    launchctl = make_manager(home, "launchctl")
+    home.run("install")
+    home.run("stop")
+    assert "bootout" not in launchctl.calls[-1], "launchd would refuse the label for a while"
+    home.run("stop")
+    assert "bootout" in launchctl.calls[-1]
+    assert home.json("start")["pid"] == launchctl.runs[1]
+
+
 def test_the_manager_does_not_undo_the_stop_of_a_hung_daemon(home, systemctl):
     home.run("install")
     home.daemon.suspend()

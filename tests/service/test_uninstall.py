@@ -122,13 +122,30 @@ def replace_side_file(home, session):
     home.stop()
 
 
+def crash_before_the_manifest(home, session):
+    (manifest,) = home.data.glob("kept/*/*/manifest.json")
+    older, shorter = manifest.read_bytes(), session.path.read_bytes()
+    session.turn("only the copy will have this")
+    home.settle()
+    home.stop()
+    manifest.write_bytes(older)
+    session.path.write_bytes(shorter)
+
+
 def make_manifest_newer(home, session):
     (manifest,) = home.data.glob("kept/*/*/manifest.json")
     manifest.write_text('{"format": 99}')
 
 
 @pytest.mark.parametrize(
-    "mishap", [lose_side_file, cut_transcript, replace_side_file, make_manifest_newer]
+    "mishap",
+    [
+        lose_side_file,
+        cut_transcript,
+        replace_side_file,
+        crash_before_the_manifest,
+        make_manifest_newer,
+    ],
 )
 def test_a_copy_that_has_more_than_the_claude_home_stays(home, mishap):
     session = home.session().turn().large_result("long output")

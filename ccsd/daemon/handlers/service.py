@@ -12,13 +12,15 @@ def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
 
 def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
     sessions, facts = daemon.view.sessions(), daemon.store.presence.look(afresh=True)
+    # A client that works in none of our projects most likely has another Claude home.
+    folders = {session.folder for session in sessions}
     unknown: Counter[str] = Counter()
     for session in sessions:
         unknown.update(session.summary.unknown_types)
     return Diagnosis(
         registry_doubt=facts.doubt_for_all,
         doubted_sessions=len(facts.doubts),
-        unregistered_clients=[stranger.pid for stranger in facts.strangers],
+        unregistered_clients=[s.pid for s in facts.strangers if s.folder in folders],
         retention_days=daemon.keeping_policy().retention_days,
         move_problems=[*daemon.store.mover.stuck, *daemon.housekeeping.problems],
         copy_problems=daemon.keeper.problems,
