@@ -11,7 +11,7 @@ from ccsctl.caller import Caller
 from ccsctl.commands.options import Json
 from ccsctl.commands.upkeep import ccs_directory
 from ccsctl.tables import print_fields
-from ccsd.protocol.control import GetStatus, KeepingStatus, Ping, Status
+from ccsd.protocol.control import GetStatus, IndexStatus, KeepingStatus, Ping, Status
 
 app = typer.Typer()
 PANEL = "The daemon"
@@ -74,6 +74,7 @@ def status(
         ("Watching", None if state.watching == "events" else state.watching),
         ("Sessions", f"{sessions}; {state.open_sessions} open"),
         ("Kept copies", _keeping(state.keeping)),
+        ("Search index", _index(state.index)),
         *(
             ("Working on", f"{work.name}, {work.done * 100 // work.total}%")
             for work in state.unfinished
@@ -95,6 +96,10 @@ def _keeping(keeping: KeepingStatus) -> str:
         f"{text.size(keeping.bytes)} on disk"
     )
     return f"off, because {keeping.off_because} ({figures})" if keeping.off_because else figures
+
+
+def _index(index: IndexStatus) -> str:
+    return f"{'current' if index.is_current else 'incomplete'}, {text.size(index.bytes)} on disk"
 
 
 def _wait(caller: Caller, request: GetStatus) -> Status:

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
@@ -17,6 +18,9 @@ from ccsd.store.housekeeping import Housekeeping
 from ccsd.store.kept.keeper import Keeper
 from ccsd.store.kept.policy import Policy
 from ccsd.store.store import Store
+
+if TYPE_CHECKING:
+    from ccsd.search.index import Index
 
 _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
@@ -40,13 +44,29 @@ class Daemon:
         self._follower = Worker("watching", self._follow, self.stopping, pause=0.1)
         self._tidier = Worker("housekeeping", self._tidy, self.stopping, pause=0.02)
         self._copier = Worker("keeping", self._keep, self.stopping, pause=0.1)
-        self.workers = [self._follower, self._tidier, self._copier]
+        # A search indexes what is new by itself, so this one can let appends pile up.
+        self.indexer = Worker("indexing", lambda: self.index.work(), self.stopping, pause=1.0)
+        self.workers = [self._follower, self._tidier, self._copier, self.indexer]
+        self._index: Index | None = None
+        self._making_index = threading.Lock()
+        self.store.erasers.append(lambda session_ids: self.index.erase(session_ids))
         self.watcher = Watcher(
             locations.claude_home, self.catalog.hint, self._follower.wake, self._sweep_soon
         )
         self.catalog.subscribe(lambda _before, _after: self.wake())
         self._sweep_due = 0.0
         self._save_due = 0.0
+
+    @property
+    def index(self) -> "Index":
+        """Loaded on first use, so that the first answer after a start does not wait for it."""
+        with self._making_index:
+            if self._index is None:
+                from ccsd.search.index import Index
+
+                path = Path(self.locations.data, "cache", "search.db")
+                self._index = Index(path, self.catalog, self.stopping)
+            return self._index
 
     def settings(self) -> Settings:
         """Read on each use, so that an edit needs no restart."""
@@ -66,6 +86,8 @@ class Daemon:
     def stop(self) -> None:
         self.stopping.set()
         self.watcher.stop()
+        if self._index:
+            self._index.stop()
         for worker in self.workers:
             worker.join(_STOP_TIMEOUT)
         # A move that is still under way gets to finish; the journal covers one that does not.

@@ -34,6 +34,12 @@ class KeepingStatus(msgspec.Struct):
     bytes: int
 
 
+class IndexStatus(msgspec.Struct):
+    bytes: int
+    is_current: bool
+    problems: list[str]  # they are among the daemon's too
+
+
 class Status(Identity):
     claude_home: str
     data: str
@@ -44,6 +50,7 @@ class Status(Identity):
     projects: int
     unfinished: list[Progress]
     keeping: KeepingStatus
+    index: IndexStatus
     problems: list[str]
 
 

@@ -29,6 +29,7 @@ class Matches(msgspec.Struct):
     sessions: list[Match]  # the best first
     total: int  # before `limit`
     incomplete: bool  # indexing is under way, so there may be more
+    problem: str | None = None  # why indexing cannot go on
 
 
 class Search(Request[Matches], tag="search"):

@@ -25,6 +25,16 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         "housekeeping": daemon.housekeeping.outstanding(daemon.settings().dedupe),
         "kept copies": daemon.keeper.outstanding(policy),
     }
+    is_stuck = any(worker.problem for worker in daemon.workers if worker is not daemon.indexer)
+    unfinished = [
+        Progress(name, max(len(sessions) - left, 0), max(len(sessions), left))
+        for name, left in outstanding.items()
+        if left and not is_stuck
+    ]
+    daemon.index.catch_up()
+    if not daemon.indexer.problem and (indexing := daemon.index.progress()):
+        unfinished.append(indexing)
+    index = daemon.index.status()
     return Status(
         __version__,
         PROTOCOL,
@@ -36,13 +46,10 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         sessions=Counter(map(view.state, sessions)),
         open_sessions=len(view.presence.facts.holders),
         projects=len({session.project for session in sessions}),
-        unfinished=[
-            Progress(name, max(len(sessions) - left, 0), max(len(sessions), left))
-            for name, left in outstanding.items()
-            if left and not any(worker.problem for worker in daemon.workers)
-        ],
+        unfinished=unfinished,
         keeping=daemon.keeper.status(policy),
-        problems=_problems(daemon, request),
+        index=index,
+        problems=_problems(daemon, request) + index.problems,
     )
 
 

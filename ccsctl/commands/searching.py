@@ -1,0 +1,193 @@
+"""search."""
+
+import os
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from ccsctl import text
+from ccsctl.caller import Caller
+from ccsctl.commands.options import Json, Project, complete_ref, duration_seconds
+from ccsctl.tables import marks
+from ccsd.errors import CcsdError
+from ccsd.protocol.search import Hit, Match, Search
+
+app = typer.Typer()
+
+_OPTION = re.compile(r"--(?:[a-z][a-z-]*(?:=.*)?)?|-[hnp]|-n\d+", re.S)
+_SPEAKERS = {"user": "you", "assistant": "Claude"}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_WHEN = "`3d`, `2w`, `today`, `yesterday`, a date, or a date and time"
+_INDENT = "  "
+_LONGEST_TITLE = 80
+
+
+class KindChoice(StrEnum):
+    TITLE = "title"
+    PROMPT = "prompt"
+    REPLY = "reply"
+    TOOL = "tool"
+
+
+class _WithExclusions(TyperCommand):
+    """Takes `-python` as part of the query, not as `-p ython`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with_value = {o for p in self.params if not getattr(p, "is_flag", True) for o in p.opts}
+        marked = [
+            f" {word}"
+            if word.startswith("-") and before not in with_value and not _OPTION.fullmatch(word)
+            else word
+            for before, word in zip(["", *args], args, strict=False)
+        ]
+        return super().parse_args(ctx, marked)
+
+
+@app.command(cls=_WithExclusions, rich_help_panel="Find and read")
+def search(
+    context: typer.Context,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="QUERY", help='Words, `"a phrase"`, `prefix*` and `-unwanted`.'),
+    ] = None,
+    project: Project = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help=f"Only what was said since then: {_WHEN}.")
+    ] = None,
+    until: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="Only what was said until then. A day counts in full."),
+    ] = None,
+    kinds: Annotated[
+        list[KindChoice] | None, typer.Option("--in", help="Only this kind of text. Repeatable.")
+    ] = None,
+    file: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Only sessions that edited this file. Needs no query."),
+    ] = None,
+    exclude: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="Leave this session out.", autocompletion=complete_ref),
+    ] = None,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=0, help="The most sessions to show; 0 for all.")
+    ] = 10,
+    json: Json = False,
+) -> None:
+    """Search everything said or seen in all sessions, archived and expired ones too.
+
+    A session matches if it holds all the words, anywhere. Case, accents and English word forms
+    do not matter. Each hit ends with a position for `ccsctl show REF --around POSITION`.
+    """
+    caller = Caller.of(context)
+    if not words and not file:
+        raise CcsdError("give words to search for, or --file PATH", "bad_request")
+    request = Search(
+        " ".join(words or ()),
+        caller.scope(project),
+        since=_moment(caller, "--since", since, time.min),
+        until=_moment(caller, "--until", until, time.max),
+        kinds=[kind.value for kind in kinds or ()],
+        file=_file(caller, file) if file else None,
+        exclude=exclude,
+        limit=limit or None,
+    )
+    matches = caller.ask(request)
+    if json:
+        caller.say_json(matches.sessions)
+    else:
+        caller.out.write("\n".join(_describe(caller, match) for match in matches.sessions))
+        if more := matches.total - len(matches.sessions):
+            caller.warn(f"{text.count(more, 'more session')}; `--limit 0` shows all.")
+        elif not matches.total:
+            caller.warn("No session matches.")
+    if matches.problem:
+        caller.warn(f"Results may be missing: {matches.problem}.")
+    elif matches.incomplete:
+        caller.warn(
+            "Still indexing, so results may be missing. `ccsctl status --wait` waits for it."
+        )
+
+
+def _moment(caller: Caller, option: str, typed: str | None, of_day: time) -> datetime | None:
+    """`of_day` completes a bare date."""
+    if typed is None:
+        return None
+    word, now = typed.strip().lower(), datetime.now(UTC)
+    try:
+        if (seconds := duration_seconds(word)) is not None:
+            return now - timedelta(seconds=seconds)
+        if word in _DAYS_AGO:
+            day = now.astimezone(caller.zone).date() - timedelta(_DAYS_AGO[word])
+            moment = datetime.combine(day, of_day)
+        elif len(word) <= len("2000-01-01"):
+            moment = datetime.combine(date.fromisoformat(word), of_day)
+        else:
+            moment = datetime.fromisoformat(word.upper())
+        return moment.replace(tzinfo=moment.tzinfo or caller.zone).astimezone(UTC)
+    except (ValueError, OverflowError):
+        expected = "3d, 2w, today, yesterday, 2026-05-31 or '2026-05-31 14:00'"
+        raise CcsdError(f"{option} takes {expected}, not {typed!r}", "bad_request") from None
+
+
+def _file(caller: Caller, typed: str) -> str:
+    """A file here is that very file. Any other relative path is the end of a path."""
+    path = caller.path(typed)
+    is_whole = typed.startswith(("/", "~", "./", "../")) or os.path.exists(path)
+    return path if is_whole else os.path.normpath(typed)
+
+
+def _describe(caller: Caller, match: Match) -> str:
+    updated, mark = caller.local_time(match.updated_at), marks(match)
+    title, project = text.one_line(match.title), text.one_line(caller.short_path(match.project))
+    title = text.shorten(title, _LONGEST_TITLE)
+    if caller.width:
+        room = caller.width - len(f"{match.id[:8]}  {mark}     {updated}")
+        project = text.shorten(project, max(room // 3, room - text.width_of(title)), keep_end=True)
+        title = text.shorten(title, room - text.width_of(project))
+    cells = [
+        caller.styled(match.id[:8], "cyan"),
+        caller.styled(mark, "yellow"),
+        caller.styled(title, "bold"),
+        caller.styled(project, "dim"),
+        caller.styled(updated, "dim"),
+    ]
+    lines = ["  ".join(filter(None, cells))]
+    for hit in match.hits:
+        lines += _hit_lines(caller, hit)
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _hit_lines(caller: Caller, hit: Hit) -> list[str]:
+    speaker = _SPEAKERS.get(hit.speaker, hit.speaker)
+    if hit.kind == "tool":
+        speaker = "tool result" if hit.speaker == "tool" else "tool call"
+    facts = (
+        speaker,
+        caller.local_time(hit.at) if hit.at else "",
+        text.one_line(hit.position or ""),
+    )
+    origin = caller.styled(", ".join(filter(None, facts)), "dim")
+    snippet = _highlighted(caller, hit, caller.width and caller.width - len(_INDENT))
+    return [_INDENT + snippet, _INDENT * 2 + origin]
+
+
+def _highlighted(caller: Caller, hit: Hit, room: int) -> str:
+    snippet, start, line = hit.snippet, 0, ""
+    if room and hit.highlights:
+        # On a narrow terminal the words before the match give way first.
+        left, right = hit.highlights[0]
+        while start < left and text.width_of(snippet[start:right]) > room * 2 // 3:
+            start, line = start + 1, "…"
+    if room:
+        snippet = snippet[:start] + text.shorten(snippet[start:], room - len(line))
+    for left, right in hit.highlights:
+        line += text.plain(snippet[start:left]) + caller.styled(
+            text.plain(snippet[left:right]), "match"
+        )
+        start = right
+    return line + text.plain(snippet[start:])

@@ -1,0 +1,1 @@
+"""The full-text index, queries and snippets. See docs/search.md."""

@@ -1,0 +1,135 @@
+"""The index on disk.
+
+A *source* is one file of a session. A *piece* is the text of one kind in one of its records, or a
+window of a long text. A *row* of a full-text table packs consecutive pieces, one in each column:
+a common word then has few rows, a phrase cannot span two records, and a column names the record.
+The text itself is not stored.
+"""
+
+from enum import IntEnum
+from pathlib import Path
+from typing import NamedTuple
+
+import apsw
+import msgspec
+
+from ccsd.search.words import TOKENIZER
+
+# Raise it whenever the tables, or what goes into them, change. The index is then made anew.
+FORMAT = 1
+COLUMNS = 48
+ROW_BITS, SOURCE_BITS = 20, 32
+TALK, TOOLS = "talk", "tools"
+TABLES = (TALK, TOOLS)
+COLUMN_NAMES = ", ".join(f"c{n}" for n in range(COLUMNS))
+
+DAMAGE = (
+    *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
+    msgspec.DecodeError,
+)
+
+
+class Kind(IntEnum):
+    title = 0
+    prompt = 1
+    reply = 2
+    tool = 3
+
+    @property
+    def table(self) -> str:
+        return TOOLS if self is Kind.tool else TALK
+
+
+class Source(msgspec.Struct, array_like=True, gc=False):
+    """How far a file is indexed. It is known by its content, so a move changes nothing here."""
+
+    id: int
+    session: str
+    name: str
+    titles: tuple[str, ...] = ()
+    size: int = 0
+    mtime_ns: int = 0
+    inode: int = 0
+    talk_offset: int = 0
+    tools_offset: int = 0  # follows talk_offset
+    probe: int = 0  # these two check the bytes before talk_offset
+    crc32: int = 0
+
+
+class Span(NamedTuple):
+    """Where a piece is in its source."""
+
+    offset: int
+    length: int
+    window: int
+    at: int  # seconds since the epoch
+
+
+decode_spans = msgspec.msgpack.Decoder(list[Span]).decode
+
+
+def first_row(kind: int, source: int = 0) -> int:
+    """Row ids sort by kind, then by source, then by place in it."""
+    return ((kind << SOURCE_BITS) + source) << ROW_BITS
+
+
+def kind_of(row: int) -> Kind:
+    return Kind(row >> ROW_BITS + SOURCE_BITS)
+
+
+def source_of(row: int) -> int:
+    return row >> ROW_BITS & (1 << SOURCE_BITS) - 1
+
+
+def connect(path: Path) -> apsw.Connection:
+    """To an index that exists."""
+    connection = apsw.Connection(str(path), apsw.SQLITE_OPEN_READWRITE)
+    connection.set_busy_timeout(5000)
+    connection.execute("""
+        PRAGMA synchronous = NORMAL;
+        PRAGMA secure_delete = ON;
+        PRAGMA temp_store = MEMORY;
+        PRAGMA cache_size = -1000;
+        PRAGMA journal_size_limit = 1000000;
+    """).fetchall()
+    return connection
+
+
+def create(path: Path) -> None:
+    full_text = "".join(
+        f"""CREATE VIRTUAL TABLE {table} USING fts5(
+                {COLUMN_NAMES}, content = '', contentless_delete = 1,
+                tokenize = '{" ".join(TOKENIZER)}');
+            INSERT INTO {table} ({table}, rank) VALUES ('hashsize', 16000000), ('automerge', 8);"""
+        for table in TABLES
+    )
+    connection = apsw.Connection(str(path))
+    try:
+        connection.execute(f"""
+            PRAGMA synchronous = OFF;
+            PRAGMA auto_vacuum = INCREMENTAL;
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = NORMAL;
+            BEGIN;
+            CREATE TABLE sources (id INTEGER PRIMARY KEY, state BLOB);
+            CREATE TABLE rows (id INTEGER PRIMARY KEY, earliest, latest, is_full, spans BLOB);
+            CREATE TABLE edits (source, call, path, offset, at, PRIMARY KEY (source, call))
+                WITHOUT ROWID;
+            {full_text}
+            PRAGMA user_version = {FORMAT};
+            COMMIT;
+        """).fetchall()
+    finally:
+        connection.close()
+
+
+def read_sources(connection: apsw.Connection) -> list[Source]:
+    if connection.pragma("user_version") != FORMAT:
+        raise apsw.NotADBError("it has another format")
+    decode = msgspec.msgpack.Decoder(Source).decode
+    return [decode(state) for (state,) in connection.execute("SELECT state FROM sources")]
+
+
+def files_of(path: Path) -> list[Path]:
+    """The log first: beside a new database, an old log would do harm."""
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal", "")]

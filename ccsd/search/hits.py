@@ -1,0 +1,130 @@
+"""Choosing the records that show why a conversation matched, and quoting them."""
+
+from collections import defaultdict
+from datetime import UTC, datetime
+from typing import NamedTuple, cast
+
+from ccsd.catalog.position import Position
+from ccsd.catalog.session import Part
+from ccsd.claude.records import Record
+from ccsd.protocol import search as protocol
+from ccsd.protocol.search import Hit, Speaker
+from ccsd.search import pieces, snippets
+from ccsd.search.database import TABLES, TOOLS, Kind, Span, kind_of, source_of
+from ccsd.search.evidence import Conversations, Found
+from ccsd.search.lookup import Edit
+from ccsd.search.query import Term
+
+_SPARE_QUOTES = 2  # a continuation repeats its original's records
+
+
+class Candidate(NamedTuple):
+    row: int
+    span: Span
+    terms: frozenset[int]
+
+
+class Quoter:
+    def __init__(self, conversations: Conversations, terms: list[Term]) -> None:
+        self._conversations, self._terms = conversations, terms
+
+    def hits(
+        self, heads: list[str], found: list[Found], together: list[Found], count: int
+    ) -> dict[str, list[Hit]]:
+        """`found` has the rows of each term, and `together` those where they all meet."""
+        rarest_first = sorted(found, key=lambda term: len(term.rows))
+        rows = {head: self._rows(head, together, rarest_first, count) for head in heads}
+        candidates = self.candidates([row for each in rows.values() for row in each])
+        return {
+            head: self._choose([one for row in each for one in candidates[row]], count)
+            for head, each in rows.items()
+        }
+
+    def _rows(self, head: str, together: list[Found], terms: list[Found], count: int) -> list[int]:
+        sources, rows = self._conversations.sources(head), []
+        for found in (*reversed(together), *terms[: count + 1]):
+            kinds = (kind for kind in Kind if head in found.heads_by_kind[kind])
+            for kind in kinds:
+                rows += found.rows_of(kind, sources)[:count]
+                if len(terms) > 1 or len(rows) >= count:
+                    break
+        return list(dict.fromkeys(rows))
+
+    def candidates(self, rows: list[int]) -> dict[int, list[Candidate]]:
+        """The pieces of each row that hold any of the terms."""
+        found: dict[int, list[Candidate]] = defaultdict(list)
+        for table in TABLES:
+            expressions = [term.expression(table == TOOLS) for term in self._terms]
+            term_of = [n for n, each in enumerate(expressions) for _ in each.split(" OR ")]
+            wanted = [row for row in rows if kind_of(row).table == table]
+            lookup = self._conversations.lookup
+            for row, phrases in lookup.pieces(table, " OR ".join(expressions), wanted):
+                held = defaultdict(set)
+                for term, spans in zip(term_of, phrases, strict=True):
+                    for span in spans:
+                        held[span].add(term)
+                found[row] = [Candidate(row, s, frozenset(held[s])) for s in sorted(held)]
+        return found
+
+    def _choose(self, candidates: list[Candidate], count: int) -> list[Hit]:
+        """Each next hit is the one that shows the most terms not shown yet."""
+        hits: dict[str, Hit] = {}
+        shown: set[int] = set()
+        for _ in range(count + _SPARE_QUOTES):
+            if not candidates or len(hits) == count:
+                break
+            best = max(candidates, key=lambda c: (len(c.terms - shown), len(c.terms)))
+            candidates.remove(best)
+            if hit := self._quote(best):
+                hits.setdefault(hit.snippet, hit)
+                shown |= best.terms
+        return list(hits.values())
+
+    def read(self, candidate: Candidate) -> tuple[str, Record | None]:
+        """Nothing if the file has gone meanwhile."""
+        kind, span = kind_of(candidate.row), candidate.span
+        task = self._conversations.ledger.tasks.get(source_of(candidate.row))
+        if task is None:
+            return "", None
+        if kind is Kind.title:
+            return "".join(task.titles[span.offset : span.offset + 1]), None
+        try:
+            with task.part.open() as file:
+                return pieces.read_piece(file, task.part, kind, span)
+        except OSError:
+            return "", None
+
+    def _quote(self, candidate: Candidate) -> Hit | None:
+        kind, span, source = kind_of(candidate.row), candidate.span, source_of(candidate.row)
+        text, record = self.read(candidate)
+        task = self._conversations.ledger.tasks.get(source)
+        if not text or task is None:
+            return None
+        terms = [self._terms[number] for number in candidate.terms]
+        snippet, highlights, start = snippets.cut(text, terms)
+        if kind is Kind.title:
+            return Hit(snippet, highlights, "title", "title", None, None)
+        offset = span.offset + (0 if record else len(text[:start].encode()))
+        speaker = _speaker(kind, record, task.part)
+        place = self._place(source, offset, span.at)
+        return Hit(snippet, highlights, cast(protocol.Kind, kind.name), speaker, *place)
+
+    def of_edit(self, edit: Edit) -> Hit:
+        place = self._place(edit.source, edit.offset, edit.at)
+        return Hit(f"edited {edit.path[-snippets.LENGTH :]}", [], "tool", "assistant", *place)
+
+    def _place(self, source: int, offset: int, at: int) -> tuple[datetime, str | None]:
+        task = self._conversations.ledger.tasks.get(source)
+        session = task and self._conversations.view.catalog.get(task.source.session)
+        position = str(Position.of(session, task.part, offset)) if task and session else None
+        return datetime.fromtimestamp(at, UTC), position
+
+
+def _speaker(kind: Kind, record: Record | None, part: Part) -> Speaker:
+    if record is None or (kind is Kind.tool and record.type != "assistant"):
+        return "tool"
+    if record.is_compact_summary:
+        return "summary"
+    if pieces.is_subagent(record, part):
+        return "subagent"
+    return "user" if kind is Kind.prompt else "assistant"

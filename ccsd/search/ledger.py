@@ -1,0 +1,194 @@
+"""Which indexed source each file of the catalog is, and what is left to index."""
+
+import itertools
+import threading
+import time
+from collections.abc import Callable
+from operator import attrgetter
+
+from ccsd.catalog.catalog import Catalog
+from ccsd.catalog.session import Part, Session
+from ccsd.claude.summary import LONGEST_TITLE
+from ccsd.search.database import Source
+from ccsd.search.writing import Outcome, Task
+
+# Halfway through a move a file is nowhere, and its rows must wait for it.
+GRACE = 60.0
+_SIGNS_OF_SAMENESS = (attrgetter("name", "size", "mtime_ns"), attrgetter("name", "inode"))
+
+
+class Ledger:
+    """Thread-safe. Readers may look into the public dictionaries without the lock."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.tasks: dict[int, Task] = {}  # by source, for each file that exists, done or not
+        self.session_of: dict[int, str] = {}  # for the same sources
+        self.sources_of: dict[str, list[int]] = {}  # by session, with the orphans
+        self._orphans: dict[int, tuple[Source, float]] = {}
+        self._unfinished: set[int] = set()
+        self._fresh: set[int] = set()  # unfinished because of a change that we saw
+        self._unreadable: dict[int, tuple[str, float]] = {}
+        self._changed: set[str] = set()
+        self._ids = itertools.count(1)
+        self._catalog = catalog
+        self._lock = threading.RLock()
+        catalog.subscribe(self._note_change)
+
+    def _note_change(self, before: Session | None, after: Session | None) -> None:
+        if session := after or before:
+            self._changed.add(session.id)
+
+    def load(self, sources: list[Source]) -> None:
+        with self._lock:
+            self.tasks, self.session_of, self.sources_of = {}, {}, {}
+            self._unfinished, self._fresh, self._unreadable = set(), set(), {}
+            self._orphans = {source.id: (source, time.monotonic()) for source in sources}
+            self._ids = itertools.count(max(self._orphans, default=0) + 1)
+            for source in sources:
+                self.sources_of.setdefault(source.session, []).append(source.id)
+            self._changed.clear()
+            sessions = sorted(self._catalog.sessions(), key=attrgetter("updated_at"), reverse=True)
+            for session_id in dict.fromkeys(session.id for session in sessions):
+                self._review(session_id)
+            self._fresh.clear()
+
+    def follow_catalog(self) -> None:
+        with self._lock:
+            while self._changed:
+                self._review(self._changed.pop())
+
+    def _review(self, session_id: str) -> None:
+        known = [self._detach(number) for number in self.sources_of.pop(session_id, ())]
+        numbers = [source.id for source, _ in known]
+        spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)
+        for sign in (*_SIGNS_OF_SAMENESS, attrgetter("name")):
+            if spare and wanted:
+                wanted = self._pair(wanted, spare, sign)
+        for session, part in wanted:
+            numbers.append(number := next(self._ids))
+            self._attach(Source(number, session_id, part.name), session, part)
+        self._orphans.update((s.id, (s, since)) for s, since in known if s.id in spare)
+        if numbers:
+            self.sources_of[session_id] = numbers
+        for number in spare:
+            self.tasks.pop(number, None)
+            self.session_of.pop(number, None)
+
+    def _files(self, session_id: str) -> list[tuple[Session, Part]]:
+        """One id can lie in several places, each with other text. A kept copy only stands in."""
+        versions = self._catalog.versions(session_id)
+        present = [session for session in versions if session.place != "kept"] or versions
+        found = {p.path: (session, p) for session in present for p in self._catalog.parts(session)}
+        return list(found.values())
+
+    def _pair(
+        self,
+        wanted: list[tuple[Session, Part]],
+        spare: dict[int, Source],
+        sign: Callable[[Source | Part], object],
+    ) -> list[tuple[Session, Part]]:
+        """Gives files the spare sources with their sign, and returns the files that got none."""
+        by_sign, left = {sign(source): source for source in reversed(spare.values())}, []
+        for session, part in wanted:
+            if source := by_sign.pop(sign(part), None):
+                self._attach(spare.pop(source.id), session, part)
+            else:
+                left.append((session, part))
+        return left
+
+    def _detach(self, number: int) -> tuple[Source, float]:
+        self._finish(number)
+        self._unreadable.pop(number, None)
+        return self._orphans.pop(number, None) or (self.tasks[number].source, time.monotonic())
+
+    def _attach(self, source: Source, session: Session, part: Part) -> None:
+        titles = (session.name, session.summary.ai_title) if part is session.transcript else ()
+        distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
+        at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))
+        task = self.tasks[source.id] = Task(source, part, distinct, at)
+        self.session_of[source.id] = session.id
+        if not task.is_done:
+            self._unfinished.add(source.id)
+            self._fresh.add(source.id)
+
+    def _finish(self, number: int) -> None:
+        self._unfinished.discard(number)
+        self._fresh.discard(number)
+
+    def record(self, outcome: Outcome) -> None:
+        with self._lock:
+            for source in outcome.sources:
+                if task := self.tasks.get(source.id):
+                    task.source = source
+                    if task.is_done:
+                        self._finish(source.id)
+                    else:
+                        self._unfinished.add(source.id)
+                elif source.id in self._orphans:
+                    self._orphans[source.id] = source, self._orphans[source.id][1]
+            for number, why in outcome.unreadable.items():
+                if number in self.tasks:
+                    self._finish(number)
+                    self._unreadable[number] = why, time.monotonic()
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._unfinished
+
+    def unfinished(self, among: list[int] | None = None) -> list[Task]:
+        """Those `among` some sources in their order, or all of them with the newest first."""
+        with self._lock:
+            if among is None:
+                among = sorted(self._unfinished, key=lambda number: -self.tasks[number].at)
+            return [self.tasks[number] for number in among if number in self._unfinished]
+
+    def urgent(self, budget: int) -> list[int]:
+        """What a query waits for: everything if that is little, else what has just changed."""
+        with self._lock:
+            costs = itertools.accumulate(self.tasks[number].cost for number in self._unfinished)
+            if all(cost <= budget for cost in costs):
+                return sorted(self._unfinished)
+            urgent = []
+            for number in sorted(self._fresh, key=lambda number: -self.tasks[number].part.mtime_ns):
+                if (cost := self.tasks[number].cost) <= budget:
+                    urgent.append(number)
+                    budget -= cost
+            return urgent
+
+    def progress(self) -> tuple[int, int]:
+        """Bytes done and in all. The talk takes about a quarter of the time."""
+        with self._lock:
+            tasks = [self.tasks[number] for number in self._unfinished]
+            left = sum(task.cost if task.needs_talk else task.cost * 3 // 4 for task in tasks)
+            total = max(left, sum(task.part.size for task in self.tasks.values()))
+            return total - left, total
+
+    def retry_unreadable(self) -> None:
+        with self._lock:
+            for number, (_, since) in list(self._unreadable.items()):
+                if time.monotonic() - since >= GRACE:
+                    self._changed.add(self.session_of[number])
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [why for why, _ in list(self._unreadable.values()) if why]
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._orphans or self._unreadable)
+
+    def orphans(self, for_seconds: float) -> list[int]:
+        with self._lock:
+            now = time.monotonic()
+            return [n for n, (_, since) in self._orphans.items() if now - since >= for_seconds]
+
+    def release(self, for_seconds: float) -> list[int]:
+        """Forgets the sources whose files have been gone for so long. The caller removes them."""
+        with self._lock:
+            numbers = self.orphans(for_seconds)
+            for number in numbers:
+                session_id = self._orphans.pop(number)[0].session
+                self.sources_of[session_id].remove(number)
+                if not self.sources_of[session_id]:
+                    del self.sources_of[session_id]
+            return numbers

@@ -1,0 +1,62 @@
+"""Cutting a session's files into the pieces that are indexed, and reading one back."""
+
+import re
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from ccsd.catalog.session import Part
+from ccsd.claude import passages, records
+from ccsd.claude.reader import read_at
+from ccsd.claude.records import Record
+from ccsd.search.database import Kind, Span
+
+WINDOW = 32_000
+_OVERLAP = 1000  # so that a phrase across the end of a window is whole in it
+_REST_OF_WORD = re.compile(r"\w{0,200}")
+_COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+
+
+def talk_in(record: Record, part: Part) -> tuple[Kind, str]:
+    if text := passages.reply_text(record):
+        return Kind.reply, text
+    # No person typed a subagent's prompt.
+    return Kind.reply if is_subagent(record, part) else Kind.prompt, records.prompt_text(record)
+
+
+def is_subagent(record: Record, part: Part) -> bool:
+    return bool(record.is_sidechain) or "agent-" in part.name
+
+
+def windows(text: str) -> Iterator[str]:
+    return (_window(text, number) for number in range((len(text) - 1) // WINDOW + 1))
+
+
+def _window(text: str, number: int) -> str:
+    block = text[number * WINDOW : (number + 1) * WINDOW + _OVERLAP]
+    return _tidy(block, number > 0, len(block) == WINDOW + _OVERLAP)
+
+
+def plain_window(file: BinaryIO, offset: int) -> str:
+    """Of a whole tool result, which is no JSON."""
+    file.seek(offset)
+    block = file.read(WINDOW + _OVERLAP)
+    return _tidy(block.decode(errors="replace"), offset > 0, len(block) == WINDOW + _OVERLAP)
+
+
+def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
+    """Without the halves of words at a cut, and the colour codes that would stick to words."""
+    if is_cut_after and (rest := _REST_OF_WORD.match(block, len(block) - 200)):
+        block = block[: rest.end()]
+    if is_cut_before:
+        block = _REST_OF_WORD.sub("", block, count=1)
+    return _COLOURS.sub("", block) if "\x1b" in block else block
+
+
+def read_piece(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
+    if not part.is_records:
+        return plain_window(file, span.offset), None
+    record = read_at(file, span.offset, span.length, Record)
+    if record is None:
+        return "", None
+    text = passages.tool_text(record) if kind is Kind.tool else talk_in(record, part)[1]
+    return _window(text, span.window), record

@@ -1,0 +1,108 @@
+"""Answering a search request."""
+
+import math
+from collections import defaultdict
+from datetime import UTC, datetime
+from functools import partial
+
+import apsw
+
+from ccsd.catalog.view import View
+from ccsd.errors import CcsdError
+from ccsd.protocol.search import Hit, Match, Matches, Search
+from ccsd.search.database import Kind, source_of
+from ccsd.search.evidence import Conversations, Found
+from ccsd.search.hits import Quoter
+from ccsd.search.index import Index
+from ccsd.search.lookup import ALWAYS, Edit, Lookup
+from ccsd.search.query import Query, parse
+from ccsd.search.ranking import Ranking
+
+
+def search(index: Index, view: View, request: Search) -> Matches:
+    return index.read(partial(_answer, index, view, request))
+
+
+def _answer(index: Index, view: View, request: Search, connection: apsw.Connection) -> Matches:
+    # Before the first row is read, so that work which ends meanwhile is not taken as seen.
+    is_incomplete = not index.ledger.is_complete
+    query = parse(request.query, request.as_you_type)
+    kinds = {Kind[name] for name in request.kinds} or set(Kind)
+    times = _seconds(request.since, ALWAYS[0]), _seconds(request.until, ALWAYS[1])
+    conversations = Conversations(view, index.ledger, Lookup(connection, kinds, times))
+    edits = conversations.lookup.edits(request.file) if request.file else []
+
+    heads, found = _matching(conversations, query, request.query, edits if request.file else None)
+    if request.exclude and (excluded := _excluded(view, request.exclude)):
+        heads -= conversations.of_sessions([excluded])
+    if request.scope:
+        heads &= conversations.of_sessions(s.id for s in view.sessions(request.scope))
+    sessions = conversations.representatives(heads)
+    hits: dict[str, list[Hit]] = defaultdict(list)
+    shown = []
+    if sessions:
+        ranking = Ranking(conversations, query, found)
+        shown = ranking.order(sessions)[: request.limit]
+        quoter = Quoter(conversations, query.wanted)
+        if query.wanted and request.hits:
+            hits = quoter.hits(shown, found, ranking.together, request.hits)
+        elif edits:
+            for edit in edits:
+                for head in conversations.of_sources([edit.source]):
+                    if len(hits[head]) < request.hits:
+                        hits[head].append(quoter.of_edit(edit))
+    rows = [view.extended_row(Match, sessions[head], hits=hits[head]) for head in shown]
+    return Matches(rows, len(sessions), is_incomplete, index.problem)
+
+
+def _seconds(moment: datetime | None, otherwise: int) -> int:
+    if moment is None:
+        return otherwise
+    return math.floor(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def _excluded(view: View, ref: str) -> str | None:
+    """A session that asks before its first record is written has nothing to leave out."""
+    try:
+        return view.resolve(ref).id
+    except CcsdError as error:
+        if error.code != "not_found":
+            raise
+        return None
+
+
+def _matching(
+    conversations: Conversations, query: Query, typed: str, edits: list[Edit] | None
+) -> tuple[set[str], list[Found]]:
+    """The conversations, and if there are any, the rows of each wanted term."""
+    heads = None if edits is None else conversations.of_sources({edit.source for edit in edits})
+    found = []
+    for term in query.wanted:
+        found.append(conversations.find(term.expression))
+        heads = set(found[-1].heads) if heads is None else heads & found[-1].heads
+        if not heads:
+            return heads, []
+    if heads is None:
+        everything = list(conversations.ledger.session_of) if query.unwanted else ()
+        heads = conversations.of_sources(everything)
+    unwanted = {
+        head for term in query.unwanted for head in conversations.find(term.expression).heads
+    }
+    if query.wanted and heads & unwanted:
+        unwanted -= _quoting(conversations, query, typed)
+    return heads - unwanted, found
+
+
+def _quoting(conversations: Conversations, query: Query, typed: str) -> set[str]:
+    """Where the query stands letter for letter: in a pasted `rm -rf`, the minus is text."""
+    assert query.verbatim
+    wanted = " ".join(typed.lower().split())
+    quoter = Quoter(conversations, [query.verbatim])
+    rows = conversations.find(query.verbatim.expression).rows
+    heads: set[str] = set()
+    for row, candidates in quoter.candidates(rows).items():
+        head = conversations.of_sources([source_of(row)])
+        texts = (" ".join(quoter.read(one)[0].lower().split()) for one in candidates)
+        if not head <= heads and any(wanted in text for text in texts):
+            heads |= head
+    return heads
