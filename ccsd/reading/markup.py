@@ -24,10 +24,11 @@ _DIFF_LINES = {"+": "added", "-": "removed"}
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 
 
-def prose(text: str) -> Markup:
+def prose(text: str, is_typed: bool = False) -> Markup:
+    """People paste logs and `__init__.py`, so in what they typed only code counts as markup."""
     if len(text) > LONGEST_MARKDOWN:
         return Markup('<div class="plain">{}</div>').format(text)
-    return Markup(_PARSER.render(text))
+    return Markup((_TYPED if is_typed else _WRITTEN).render(text))
 
 
 def code(text: str, language: str = "") -> Markup:
@@ -78,13 +79,13 @@ def _as_str(rule: Any) -> Any:
     return lambda *arguments: str.__str__(rule(*arguments))
 
 
-_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_PARSER.enable(["table", "strikethrough"])
-for _name, _rule in {
-    "fence": _fence,
-    "link_open": _link,
-    "image": _image,
-    "th_open": _cell,
-    "td_open": _cell,
-}.items():
-    _PARSER.add_render_rule(_name, _as_str(_rule))
+def _with_rules(parser: MarkdownIt) -> MarkdownIt:
+    rules = {"fence": _fence, "link_open": _link, "image": _image}
+    for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
+        parser.add_render_rule(name, _as_str(rule))
+    return parser
+
+
+# Without "reference", which would make a line such as `[error]: timeout` vanish.
+_WRITTEN = _with_rules(MarkdownIt("js-default", {"breaks": True}).disable("reference"))
+_TYPED = _with_rules(MarkdownIt("zero").enable(["fence", "backticks"]))
