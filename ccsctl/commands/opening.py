@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from typing import Annotated, NoReturn
 
 import typer
@@ -19,7 +20,15 @@ app = typer.Typer()
 @app.command(rich_help_panel=browsing.PANEL)
 def pick(context: typer.Context, project: Project = None, json: Json = False) -> None:
     """Choose a session on a terminal; elsewhere, list them. Plain `ccsctl` does this."""
-    browsing.list_sessions(context, project, json=json)
+    caller = Caller.of(context)
+    # Textual reads standard input and draws on standard error.
+    if json or caller.env.get("TERM") == "dumb" or not all(map(os.isatty, (0, 1, 2))):
+        browsing.list_sessions(context, project, json=json)
+        return
+    from ccsctl.picker.choosing import choose
+
+    if ref := choose(caller, project):
+        open_session(caller, ref, None, [])
 
 
 @app.command("open", rich_help_panel=browsing.PANEL)
@@ -71,4 +80,6 @@ def become_client(caller: Caller, arguments: list[str], directory: str) -> NoRet
         caller.warn(f"{directory} is gone, so it opens here. `ccsctl relocate` follows a move.")
     caller.out.flush()
     caller.err.flush()
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores them, and exec keeps that
+        signal.signal(number, signal.SIG_DFL)
     os.execv(path, [program, *options, *arguments])

@@ -5,8 +5,10 @@ from datetime import datetime
 from typing import Any
 
 from ccsd.daemon.core import Daemon
+from ccsd.daemon.handlers.browsing import browse
 from ccsd.errors import CcsdError
 from ccsd.protocol.base import Request
+from ccsd.protocol.browsing import Browse
 from ccsd.protocol.snapshots import (
     CleanSnapshots,
     ContextSettings,
@@ -123,4 +125,5 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     CleanSnapshots: clean,
     RecallItems: recall,
     GetContextSettings: settings,
+    Browse: browse,
 }

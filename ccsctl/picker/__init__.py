@@ -1,0 +1,1 @@
+"""The terminal picker. See docs/picker.md."""

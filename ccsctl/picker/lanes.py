@@ -1,0 +1,48 @@
+"""Requests off the screen's thread, so that a slow answer never holds up a key."""
+
+import queue
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from ccsd.errors import CcsdError, describe
+
+T = TypeVar("T")
+Deliver = Callable[[Callable[[], None]], None]  # has a function called on the screen's thread
+
+
+class Lane:
+    """Runs jobs in turn. Its thread is a daemon, so leaving does not wait for a query."""
+
+    def __init__(self, deliver: Deliver, latest_only: bool) -> None:
+        self._deliver, self._latest_only = deliver, latest_only
+        self._jobs: queue.Queue[tuple[Any, Any, Any]] = queue.Queue()
+        threading.Thread(target=self._work, daemon=True).start()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._jobs.unfinished_tasks > 0
+
+    def run(
+        self, job: Callable[[], T], done: Callable[[T], None], failed: Callable[[str], None]
+    ) -> None:
+        self._jobs.put((job, done, failed))
+
+    def finish(self) -> None:
+        self._jobs.join()
+
+    def _work(self) -> None:
+        while True:
+            job, done, failed = self._jobs.get()
+            outcome = None
+            if not self._latest_only or self._jobs.empty():
+                try:
+                    outcome = partial(done, job())
+                except (CcsdError, OSError) as error:
+                    outcome = partial(failed, describe(error))
+                except Exception as error:  # a dead thread would leave the picker waiting
+                    outcome = partial(failed, repr(error))
+            if outcome:
+                self._deliver(outcome)
+            self._jobs.task_done()
