@@ -31,7 +31,16 @@ _MEASURER = Console()  # Rich wants one to wrap text; it prints nothing
 
 
 def pattern_of(words: Sequence[str]) -> re.Pattern[str] | None:
-    return re.compile("|".join(map(re.escape, words)), re.I) if words else None
+    """A short word counts only by itself, or every `a` in the text would light up."""
+    forms = (
+        rf"(?<![a-z]){re.escape(word)}(?![a-z])" if _is_short(word) else re.escape(word)
+        for word in words
+    )
+    return re.compile("|".join(forms), re.I) if words else None
+
+
+def _is_short(word: str) -> bool:
+    return word.isascii() and len(word) < 3
 
 
 def wrapped(words: Text, width: int) -> list[Text]:

@@ -76,7 +76,7 @@ class Feed:
         self._is_awake = True
 
     def follow(self) -> None:
-        if not self._queries.is_busy:
+        if not self._queries.is_busy and self._queries.is_rested:
             self.load_rows(None if self._is_awake else self._ask_if_running)
             self._is_awake = False
 
@@ -87,15 +87,15 @@ class Feed:
         return exchange(connection, request)
 
     def _take_rows(self, loaded: Loaded) -> None:
-        self.trouble = ""
+        self.trouble = loaded.problem or ""
         if isinstance(self.preview, str) and not self._reads.is_busy:
             self._previewed = None  # it failed, so try again
         self._listing.take(loaded)
         while self._waiting and self._listing.is_current:
             self._waiting.pop(0)()
         self._changed()
-        if not self._listing.is_current:
-            self.follow()
+        if not self._listing.is_current and not self._queries.is_busy:
+            self.load_rows()
 
     def _rows_failed(self, reason: str) -> None:
         self.trouble = reason

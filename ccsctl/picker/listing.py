@@ -26,6 +26,7 @@ class Loaded:
     window: Window
     matches: int = 0  # of a search, those beyond MOST_RESULTS too
     incomplete: bool = False
+    problem: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Wanted:
         window = Window(list(found.sessions), 0, min(found.total, MOST_RESULTS))
         if len(found.sessions) < (self.request.limit or 0):
             window.total = len(found.sessions)
-        return Loaded(self.filter, window, found.total, found.incomplete)
+        return Loaded(self.filter, window, found.total, found.incomplete, found.problem)
 
 
 @dataclass
