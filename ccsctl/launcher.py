@@ -7,7 +7,7 @@ which runs the same Typer app. Whatever cannot be relayed runs here.
 import os
 import sys
 
-from ccsctl.connecting import connect
+from ccsctl.connecting import connect, connect_if_running
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
@@ -15,7 +15,8 @@ from ccsd.locations import Locations
 # Running one of these twice does no harm, so a relay that fails can be repeated in the client.
 RELAYED = {"list", "find", "info", "log", "archive", "restore", "rename"}
 RELAYED |= {"search", "show", "brief", "ctx list", "ctx search", "ctx restore"}
-RELAYED |= {"ctx recall", "ctx settings", "plugin"}
+RELAYED |= {"ctx recall", "ctx settings"}
+RELAYED |= {"plugin"}  # those of its calls that are not safe to repeat ask for the client
 RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID", "CTX_PROJECT")
 
 
@@ -26,8 +27,11 @@ def main() -> None:
             from ccsctl.hook import run_hook
 
             run_hook(arguments[1])
-        if arguments[:1] == ["plugin"] and not _wants_help(arguments):
-            arguments = _plugin_call(only_if_running="--if-running" in arguments)
+        if arguments == ["plugin", "--if-running"]:
+            _relay(_plugin_call(), starts_daemon=False)
+            sys.exit("ccsctl: no daemon of this version is running")
+        if arguments == ["plugin"]:
+            arguments = _plugin_call()
         if is_relayed(arguments) and "_CCSCTL_COMPLETE" not in os.environ:
             _relay(arguments)
         from ccsctl.app import run_here
@@ -57,21 +61,20 @@ def _wants_help(arguments: list[str]) -> bool:
     return "--help" in options or "-h" in options
 
 
-def _plugin_call(only_if_running: bool) -> list[str]:
+def _plugin_call() -> list[str]:
     """The call comes on stdin, which `ps` does not show, and goes on as an argument."""
-    if only_if_running and not os.path.exists(Locations(os.environ).socket):
-        sys.exit("ccsctl: the daemon is not running")
     return ["plugin", "--", os.fsdecode(sys.stdin.buffer.read())]
 
 
-def _relay(arguments: list[str]) -> None:
+def _relay(arguments: list[str], starts_daemon: bool = True) -> None:
     """Ends the process if the daemon ran the command."""
     locations = Locations(os.environ)
     try:
         variables = "\0".join(f"{k}={os.environ[k]}" for k in RELAYED_VARIABLES if k in os.environ)
         facts = ["relay", __version__, os.getcwd(), str(terminal_width()), variables]
         frames = [os.fsencode(text) for text in (*facts, *arguments)]
-        reply = connect(locations).request(frames)
+        connection = (connect if starts_daemon else connect_if_running)(locations)
+        reply = connection.request(frames) if connection else []
     except OSError:
         return
     except CcsdError as error:

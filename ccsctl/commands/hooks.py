@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command(rich_help_panel="The daemon")
 def hook(
     event: Annotated[
-        str, typer.Argument(metavar="EVENT", help="SessionStart, PreCompact or SessionEnd.")
+        str, typer.Argument(metavar="EVENT", help="SessionStart or SessionEnd.")
     ],
 ) -> None:
     """Pass a Claude Code hook's JSON from stdin to the daemon. Always exits 0, within 300 ms."""

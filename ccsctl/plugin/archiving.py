@@ -6,8 +6,7 @@ from ccsctl.caller import Caller
 from ccsctl.plugin.messages import Answer, Call, Reminder, Typed
 from ccsctl.plugin.running import command, first_rows
 from ccsd.protocol.hooks import IsPending, SetPending
-from ccsd.protocol.sessions import Scope
-from ccsd.protocol.snapshots import GetContextSettings
+from ccsd.settings import load_settings
 
 _PENDING = "archives on exit · /unarchive keeps it"
 _IDS = re.compile(r"(?:[0-9a-f]{4}[0-9a-f-]*(?:\s+|$))+", re.I)
@@ -36,13 +35,13 @@ def unarchive(caller: Caller, call: Call, given: Typed) -> Answer:
     elif caller.ask(SetPending(call.session, False)):
         answer = Answer("This session will not be archived.")
     else:
-        answer = Answer("This session is not marked. `/unarchive list` shows the archived ones.")
+        answer = Answer("This session is not marked. /unarchive list shows the archived ones.")
     answer.status = _status_line(caller, call)
     return answer
 
 
 def status(caller: Caller, call: Call, given: Typed) -> Answer:
-    settings = caller.ask(GetContextSettings(Scope(".", caller.cwd)))
+    settings = load_settings(caller.locations.settings).context
     reminder = Reminder(settings.remind_at_percent, settings.remind_cooldown_seconds)
     return Answer(status=_status_line(caller, call), reminder=reminder)
 

@@ -1,5 +1,6 @@
 """The table of the plugin's calls."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -32,7 +33,7 @@ CALLS: dict[str, Callable[[Caller, Call, Any], Answer]] = {
     "export": sharing.export,
     "import": sharing.import_,
 }
-_MARGIN = 12  # the client indents a command's output, and puts the plugin's name before it
+_MARGIN = 12  # the client indents a command's output
 
 
 def answer(caller: Caller, message: bytes) -> Answer:
@@ -45,11 +46,14 @@ def answer(caller: Caller, message: bytes) -> Answer:
     except (CcsdError, *UNDECODABLE) as error:
         return _failure(f"Cannot use this call: {error}")
     try:
-        return act(_caller_for(call, caller), call, given)
+        result = act(_caller_for(call, caller), call, given)
     except (CcsdError, OSError) as error:
-        return _failure(describe(error))
+        result = _failure(describe(error))
     except typer.BadParameter as error:
-        return _failure(error.format_message())
+        result = _failure(error.format_message())
+    if call.columns:
+        result.text = _verbatim(result.text)
+    return result
 
 
 def _caller_for(call: Call, caller: Caller) -> Caller:
@@ -57,6 +61,14 @@ def _caller_for(call: Call, caller: Caller) -> Caller:
     columns = str(max(call.columns - _MARGIN, 40)) if call.columns else ""
     env = {**caller.env, "CLAUDE_CODE_SESSION_ID": call.session, "COLUMNS": columns}
     return replace(caller, env=env, terminal_width=0)
+
+
+def _verbatim(words: str) -> str:
+    """The client draws a command's text as Markdown, which would turn __init__.py into init.py."""
+    if not re.search(r"[\n\\`*_~&<\[]", words):
+        return words
+    fence = "``" + max(re.findall("`+", words), key=len, default="`")
+    return f"\n{fence}\n{words}\n{fence}"
 
 
 def _failure(message: str) -> Answer:

@@ -55,9 +55,10 @@ def find(caller: Caller, call: Call, given: FindInput) -> Answer:
 
 
 def search(caller: Caller, call: Call, given: SearchInput) -> Answer:
-    own = call.session if _own_conversation(caller, call) else None
-    options = {"project": given.project, "since": given.since, "in": given.kind, "exclude": own}
-    return _quote(command(caller, "search", given.query, limit=given.limit, **options))
+    filters = {"project": given.project, "since": given.since, "in": given.kind}
+    return _quote(
+        command(caller, "search", given.query, exclude=call.session, limit=given.limit, **filters)
+    )
 
 
 def brief(caller: Caller, _call: Call, given: BriefInput) -> Answer:

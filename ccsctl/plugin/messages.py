@@ -14,7 +14,7 @@ class Call(msgspec.Struct):
     name: str
     session: SessionId
     input: dict[str, Any] = msgspec.field(default_factory=dict)
-    columns: Count = 0
+    columns: Count = 0  # set when the text goes to a screen
     context_percent: float | None = None
     model: str | None = None
 

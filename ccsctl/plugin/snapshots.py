@@ -130,16 +130,17 @@ def _offer(caller: Caller, call: Call) -> Answer:
     question = "What should be loaded into the conversation?"
     if older := labels[_MOST_OPTIONS:]:
         question = "\n".join(["For an older snapshot, type its id or title:", *older, "", question])
+    shown = [snapshot.id for snapshot in snapshots[:_MOST_OPTIONS]]
     return Answer(
         "\n".join(["Choose with `/ctx-save restore ID`:", *lines]),
-        question=Question(question, [*labels, _CANCEL][:_MOST_OPTIONS], []),
+        question=Question(question, [*labels, _CANCEL][:_MOST_OPTIONS], shown),
     )
 
 
 def _label(caller: Caller, snapshot: SnapshotRow) -> str:
     title = text.shorten(text.one_line(snapshot.title), 50)
     details = f"{caller.local_time(snapshot.created_at)}, {text.count(snapshot.item_count, 'item')}"
-    return f"{snapshot.id[:8]}  {title} ({details})"
+    return f"{snapshot.id}  {title} ({details})"
 
 
 def _was_compacted(caller: Caller, call: Call) -> bool:
@@ -155,8 +156,8 @@ def _was_compacted(caller: Caller, call: Call) -> bool:
 def _chosen(given: Typed) -> str:
     """The reference in the label that was picked, or what was typed instead."""
     answer = (given.answer or "").strip()
-    if label := re.match(r"([0-9a-f]{8})  ", answer):
-        return label[1]
+    if (first_word := answer.partition(" ")[0]) in given.shown:
+        return first_word
     return {_DROPPED_LABEL: DROPPED, _CANCEL: ""}.get(answer, answer)
 
 

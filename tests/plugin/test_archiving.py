@@ -52,7 +52,7 @@ def test_words_never_become_options_or_shell(home, call):
 def test_a_long_list_is_cut_and_fits_the_screen(home, call):
     for _ in range(45):
         home.session().turn("a long title " * 20)
-    lines = call("/archive", facts={"columns": 80}, words="list")["text"].splitlines()
+    lines = call("/archive", facts={"columns": 80}, words="list")["text"].splitlines()[2:-1]
     assert len(lines) == 41 and "5 more" in lines[-1]
     assert max(map(len, lines)) < 80
 

@@ -24,6 +24,14 @@ const remindedAt = new Map<string, number>()
 let calls = 0
 let statusCall = 0
 
+// Of the window that /context shows. The model's own can be far larger: 2.1.358 compacts a
+// million-token window at 367,000, so 70% of that would never come. A summary sends no request.
+async function contextPercent($: EngineInterface): Promise<number | undefined> {
+  const { tokens, window, breakdown } = (await $.session.usage({ breakdown: 'summary' })).context
+  const room = breakdown?.isAutoCompactEnabled ? breakdown.rawMaxTokens : window
+  return tokens === undefined ? undefined : Math.min(Math.floor((100 * tokens) / room), 100)
+}
+
 async function call(
   $: EngineInterface,
   name: string,
@@ -37,7 +45,7 @@ async function call(
       input,
       columns,
       session: session ?? (await $.session.id()),
-      context_percent: (await $.session.usage()).context.percent,
+      context_percent: name.includes('ctx') ? await contextPercent($) : undefined,
       model: await $.session.model(),
     })
     const done = await $.process.run(
@@ -45,7 +53,8 @@ async function call(
       { stdin, cwd: await $.session.root(), timeoutMs: seconds * 1000 },
     )
     if (done.exitCode !== 0) return { text: done.stderr.trim(), failed: true }
-    if (done.stderr.trim()) $.ui.log(done.stderr.trim()) // what the daemon's first start says
+    // What the daemon's first start says. The log draws no line breaks.
+    for (const line of done.stderr.split('\n')) if (line) $.ui.log(line)
     const answer: Answer = JSON.parse(done.stdout)
     if (answer.status !== undefined && number > statusCall) {
       statusCall = number
@@ -54,7 +63,10 @@ async function call(
     reminder = answer.reminder ?? reminder
     return answer
   } catch (error) {
-    return { text: `ccsctl did not answer (${error}); \`ccsctl doctor\` looks into it.`, failed: true }
+    return {
+      text: `ccsctl did not answer (${error}); \`ccsctl doctor\` looks into it.`,
+      failed: true,
+    }
   }
 }
 
@@ -64,12 +76,14 @@ async function runCommand(
   name: string,
   e: CommandRunInput,
 ): Promise<CommandRunResult | undefined> {
-  const options = { columns: e.presentation.columns }
+  const options = isInteractive ? { columns: e.presentation.columns } : {}
   let answer = await call($, `/${name}`, { words: e.args }, options)
-  if (answer.question && isInteractive) {
+  if (answer.question) {
     const { text, options: labels, shown } = answer.question
+    // Dismissed, or no one is there to ask: the first answer says how to go on.
     const chosen = await $.ui.ask(text, labels).catch(() => '')
-    answer = await call($, `/${name}`, { words: e.args, answer: chosen, shown }, options)
+    if (chosen)
+      answer = await call($, `/${name}`, { words: e.args, answer: chosen, shown }, options)
   }
   if (answer.runs_skill) return undefined
   return {
@@ -87,8 +101,9 @@ async function runTool($: EngineInterface, e: { tool: string }) {
 
 // It needs no process, so it can run between tool calls.
 async function remind($: EngineInterface) {
-  const { percent } = (await $.session.usage()).context
-  if (!reminder?.percent || percent === undefined || percent < reminder.percent) return
+  if (!reminder?.percent) return
+  const percent = await contextPercent($)
+  if (percent === undefined || percent < reminder.percent) return
   const [session, now] = [await $.session.id(), await $.clock.now()]
   if (now - (remindedAt.get(session) ?? -Infinity) < reminder.seconds * 1000) return
   remindedAt.set(session, now)
@@ -97,8 +112,7 @@ async function remind($: EngineInterface) {
 
 // Not awaited: the client never waits for the status line.
 function refresh($: EngineInterface, options: CallOptions = {}) {
-  if (!isInteractive) return
-  call($, 'status', {}, options)
+  call($, 'status', {}, { ifRunning: !isInteractive, ...options })
     .then(() => remind($))
     .catch(() => {})
 }
@@ -131,19 +145,19 @@ export const register: Register = on => {
     return next(e)
   })
 
-  on('session.measure', async ($, e, next) => {
+  on('session.measure', ($, e, next) => {
     refresh($, { ifRunning: true }) // another terminal may have marked this session
     return next(e)
   })
 
-  on('classic.PostToolBatch', async ($, e, next) => {
-    await remind($)
+  on('classic.PostToolBatch', ($, e, next) => {
+    remind($).catch(() => {})
     return next(e)
   })
 
-  on('command.run', { command: 'archive' }, async ($, e) => (await runCommand($, 'archive', e)) ?? {})
-  on('command.run', { command: 'unarchive' }, async ($, e) => (await runCommand($, 'unarchive', e)) ?? {})
-  on('command.run', { command: 'ccs:ctx-save' }, async ($, e, next) => (await runCommand($, 'ctx-save', e)) ?? next(e))
+  on('command.run', { command: ['archive', 'unarchive', 'ccs:ctx-save'] }, async ($, e, next) => {
+    return (await runCommand($, e.command.replace('ccs:', ''), e)) ?? next(e)
+  })
 
   on('skill.prompt', { skill: 'ccs:ctx-save' }, async ($, e, next) => {
     const [{ text }, facts] = [await next(e), await call($, 'ctx-save facts')]

@@ -18,7 +18,11 @@ const text = (description: string) => ({ type: 'string', description })
 const flag = (description: string) => ({ type: 'boolean', description })
 const oneOf = (...values: string[]) => ({ type: 'string', enum: values })
 const count = (description: string) => ({ type: 'integer', minimum: 1, maximum: 20, description })
-const fields = (properties: object, ...required: string[]) => ({ type: 'object', properties, required })
+const fields = (properties: object, ...required: string[]) => ({
+  type: 'object',
+  properties,
+  required,
+})
 
 const session = text("The start of a session's id, or its name")
 const project = text("Only this project: its path or its folder's name")
@@ -28,7 +32,10 @@ export const TOOLS: ToolSpec[] = [
   {
     name: 'find',
     description: 'List past Claude Code sessions of all projects by name or title, newest first.',
-    inputSchema: fields({ words: text('Parts of the title; leave out for all named sessions'), project }),
+    inputSchema: fields({
+      words: text('Parts of the title; leave out for all named sessions'),
+      project,
+    }),
     ...reads,
   },
   {
@@ -50,7 +57,8 @@ export const TOOLS: ToolSpec[] = [
   },
   {
     name: 'brief',
-    description: 'A short handover of a past session: goal, last prompts, changed files, where it stopped.',
+    description:
+      'A short handover of a past session: goal, last prompts, changed files, where it stopped.',
     inputSchema: fields({ session }, 'session'),
     ...reads,
   },
@@ -62,7 +70,11 @@ export const TOOLS: ToolSpec[] = [
         session,
         around: text("A hit's position, from the search tool"),
         match: text('With a position: the words that were searched for'),
-        step: { type: 'integer', minimum: 0, description: 'Read on from this step, as a cut output says with --from' },
+        step: {
+          type: 'integer',
+          minimum: 0,
+          description: 'Read on from this step, as a cut output says with --from',
+        },
         tools: flag('Include tool inputs and results'),
         last: count('Without a position: how many of the last prompts; 3 by default'),
       },
@@ -83,7 +95,16 @@ export const TOOLS: ToolSpec[] = [
           minItems: 1,
           items: fields(
             {
-              category: oneOf('task', 'finding', 'decision', 'bug', 'change', 'insight', 'reference', 'custom'),
+              category: oneOf(
+                'task',
+                'finding',
+                'decision',
+                'bug',
+                'change',
+                'insight',
+                'reference',
+                'custom',
+              ),
               content: text('One point that can be understood alone'),
               tags: { type: 'array', items: { type: 'string' } },
             },
@@ -105,17 +126,22 @@ export const TOOLS: ToolSpec[] = [
   },
   {
     name: 'ctx_restore',
-    description: 'Read a context snapshot that the user asked for, or what the last compaction dropped.',
+    description:
+      'Read a context snapshot that the user asked for, or what the last compaction dropped.',
     inputSchema: fields({ snapshot: text('An id from ctx_find, or "dropped"') }, 'snapshot'),
     ...reads,
   },
   {
     name: 'export',
-    description: 'Write a session to a local file, with secrets and home paths redacted. Nothing is uploaded.',
+    description:
+      'Write a session to a local file, with secrets and home paths redacted. Nothing is uploaded.',
     inputSchema: fields({
       session: text('An id or a name; this session by default'),
       output: text('A new file or a folder; ~/session-shares by default'),
-      format: { ...oneOf('json', 'md', 'html'), description: 'Only json, the default, can be imported' },
+      format: {
+        ...oneOf('json', 'md', 'html'),
+        description: 'Only json, the default, can be imported',
+      },
       include_thinking: flag("Keep the model's thinking"),
       include_images: flag('Keep images and documents, which cannot be redacted'),
       dry_run: flag('Only report what would be redacted'),
@@ -123,7 +149,8 @@ export const TOOLS: ToolSpec[] = [
   },
   {
     name: 'import',
-    description: 'Add a session that someone exported to this machine. Gives the command that resumes it.',
+    description:
+      'Add a session that someone exported to this machine. Gives the command that resumes it.',
     inputSchema: fields(
       {
         file: text('The exported .json file'),

@@ -19,7 +19,10 @@ async function start($: Engine, on: On, answer: (call: any) => object | string) 
   on('session.id', () => ({ value: client.session }))
   on('session.root', () => ({ value: '/project' }))
   on('session.model', () => ({ value: 'model' }))
-  on('session.usage', () => ({ value: { context: { window: 100, percent: client.percent } } }) as any)
+  on('session.usage', () => {
+    const breakdown = { isAutoCompactEnabled: true, rawMaxTokens: 400 }
+    return { value: { context: { window: 1000, tokens: client.percent * 4, breakdown } } } as any
+  })
   on('command.register', (_, e) => ({ value: { command: e.name } }) as any)
   on('tool.register', (_, e) => ({ value: { tool: e.name } }) as any)
   on('ui.status', (_, e) => ((client.status = e.text), { value: undefined }))
@@ -77,15 +80,17 @@ test("the model's input cannot change who asks", async ($, on) => {
 
 test('the reminder has a cooldown for each session, and starts no process', async ($, on) => {
   const client = await start($, on, () => REMINDER)
+  const { clock } = client
   const remindersAt = async (percent: number) => {
     client.percent = percent
     await $.classic.PostToolBatch({ tool_calls: [] })
+    await clock.advance(0)
     return client.logged.length
   }
   expect([await remindersAt(69), await remindersAt(70), await remindersAt(90)]).toEqual([0, 1, 1])
-  await client.clock.advance(299_000)
+  await clock.advance(299_000)
   expect(await remindersAt(90)).toBe(1)
-  await client.clock.advance(1_000)
+  await clock.advance(1_000)
   expect(await remindersAt(90)).toBe(2)
   client.session = 'second'
   expect(await remindersAt(90)).toBe(3)
