@@ -134,7 +134,12 @@ class Doctor:
         if not plugin.has_client:
             fix = "put `claude` on PATH, or set `client` in <settings>"
             yield note("plugin", "Claude Code was not found", fix)
-        elif (listed := plugin.listed()) is None:
+            return
+        try:
+            listed = plugin.listed()
+        except CcsdError:  # its message has the `client` setting, which may carry a token
+            raise CcsdError("Claude Code does not list its plugins") from None
+        if listed is None:
             yield note("plugin", "not installed", _INSTALL)
         elif not listed.enabled:
             yield note("plugin", "disabled", f"`claude plugin enable {PLUGIN}`")

@@ -66,6 +66,13 @@ def test_a_plugin_that_does_not_load(home, claude):
     assert "`claude plugin enable ccs@ccsd`" in findings(home)["plugin"]
 
 
+def test_a_failing_client_is_told_of_without_its_command(home, claude):
+    home.configure('client = "env TOKEN=swordfish claude"')
+    (claude.state / "client-fails").touch()
+    found = findings(home, code=1)["plugin"]
+    assert "`claude plugin list`" in found and "swordfish" not in found
+
+
 def test_an_open_socket_and_its_fix(home):
     home.run("start")
     home.data.chmod(0o755)

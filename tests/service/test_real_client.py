@@ -19,7 +19,7 @@ def test_the_plugin_is_installed_renewed_checked_and_removed(lab):  # noqa: F811
         return next(f for f in home.json("doctor", code=None) if f["check"] == "plugin")["detail"]
 
     home = lab.ccsd
-    home.configure(f'client = "{lab.client}"')
+    home.configure(f'client = "{lab.client} --model sonnet --verbose"')
     session_id = lab.ask("hello")["session_id"]
     transcripts = tree(home.claude / "projects")
     home.run("install")
