@@ -162,5 +162,6 @@ class Doctor:
         yield from health.registry(status, diagnosis)
         yield health.retention(status, diagnosis)
         yield from health.store(status, diagnosis, damaged)
+        yield from health.index(status)
         yield from health.records(diagnosis)
         yield from health.remaining(status, diagnosis)

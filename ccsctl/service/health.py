@@ -70,6 +70,20 @@ def store(status: Status, diagnosis: Diagnosis, damaged: list[str]) -> Iterator[
         yield ok("store", f"{archived}; {text.size(status.keeping.bytes)} of copies read back")
 
 
+def index(status: Status) -> Iterator[Finding]:
+    for trouble in status.index.problems:
+        fix = (
+            "check the free space, and that file's permissions; to start afresh, "
+            "`ccsctl stop` and remove <data>/cache"
+        )
+        yield problem("index", trouble, fix)
+    if status.index.is_current:
+        yield ok("index", f"current, in {text.size(status.index.bytes)}")
+    elif not status.index.problems:
+        fix = "`ccsctl status --wait` waits for it"
+        yield note("index", "still being built, so a search may miss sessions", fix)
+
+
 def records(diagnosis: Diagnosis) -> Iterator[Finding]:
     if unreadable := diagnosis.unreadable_transcripts:
         detail = f"cannot read {_some(unreadable)}"
@@ -91,6 +105,7 @@ def records(diagnosis: Diagnosis) -> Iterator[Finding]:
 def remaining(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
     """The problems in `status` that no check above has told of."""
     told = [*diagnosis.move_problems, *diagnosis.copy_problems, diagnosis.registry_doubt]
+    told += status.index.problems
     told += [f"cannot read {session_id[:8]}" for session_id in diagnosis.unreadable_transcripts]
     for trouble in status.problems:
         if "ccsctl adopt" in trouble:

@@ -11,12 +11,14 @@ from ccsctl.service.managers import installed_service
 from ccsctl.service.privacy import impersonal
 from ccsd.locations import Locations
 
-CHECKS = "program settings daemon socket service plugin watches registry retention store records"
+CHECKS = """program settings daemon socket service plugin
+    watches registry retention store index records"""
 
 
 def findings(home, code=0):
-    """Those that are not `ok`, by check."""
-    found = [f for f in home.json("doctor", code=code) if f["level"] != "ok"]
+    """Those that are not `ok`, by check. The index of a daemon that just started may lag."""
+    report = home.json("doctor", code=code)
+    found = [f for f in report if f["level"] != "ok" and "being built" not in f["detail"]]
     assert all(finding["fix"] for finding in found)
     told = {}
     for f in found:
@@ -140,6 +142,18 @@ def test_an_unregistered_client_counts_only_in_a_project_of_this_claude_home(hom
     here = home.spawn(stand_in, "600")
     home.spawn(stand_in, "600", cwd=home.path)
     assert f"unregistered as process {here.pid} ->" in findings(home)["registry"]
+
+
+def test_an_index_that_cannot_be_written_and_its_fix(home):
+    home.session().turn()
+    (home.data / "cache" / "search.db").mkdir(parents=True)
+    home.settle()
+    found = findings(home, code=1)
+    assert "remove <data>/cache" in found["index"] and "daemon" not in found
+    home.run("stop")
+    shutil.rmtree(home.data / "cache")
+    home.settle()
+    assert "index" not in findings(home)
 
 
 def test_a_refused_watch_names_the_limit():

@@ -4,13 +4,12 @@ import json
 
 import pytest
 
-from tests.e2e.conftest import lab, make_lab  # noqa: F401
 from tests.support.home import tree
 
 pytestmark = pytest.mark.real_client
 
 
-def test_the_plugin_is_installed_renewed_checked_and_removed(lab):  # noqa: F811
+def test_the_plugin_is_installed_renewed_checked_and_removed(lab):
     def listed():
         rows = json.loads(lab.run("plugin", "list", "--json").stdout)
         return [row for row in rows if row["id"] == "ccs@ccsd"]
