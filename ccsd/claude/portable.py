@@ -7,12 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from ccsd.claude import records
 from ccsd.claude.reader import decode
+from ccsd.claude.summary import parse_time
 
 Json = dict[str, Any]
 # Takes a string, and the key under which a tool's input has it, if it does.
@@ -24,7 +26,6 @@ _MEDIA_TYPES = {
     "image": ("image/png", "image/jpeg", "image/gif", "image/webp"),
     "document": ("application/pdf",),
 }
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:\d\d)", re.A)
 _NOT_IN_A_NAME = re.compile(r"[^\w.-]", re.A)
 
 
@@ -81,6 +82,11 @@ class Stored(records.Record, rename="camel", gc=False):
     is_api_error_message: bool | None = None
 
 
+def timestamp(moment: datetime) -> str:
+    """A time in UTC as the client spells it, since readers compare them as text."""
+    return moment.isoformat(timespec="milliseconds")[:23] + "Z"
+
+
 def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
@@ -97,8 +103,8 @@ class Porter:
         record = self._body(stored)
         if record is None:
             return None
-        if _TIMESTAMP.fullmatch(stored.timestamp):
-            record["timestamp"] = stored.timestamp
+        if moment := parse_time(stored.timestamp):
+            record["timestamp"] = timestamp(moment)
         labels = {"cwd": stored.cwd, "gitBranch": stored.git_branch, "version": stored.version}
         return record | {key: self.rewrite(text, "") for key, text in labels.items() if text}
 
@@ -189,7 +195,8 @@ class Porter:
         source = block.source
         # Any other kind of source would make the API fetch something.
         if self.images and source and source.type == "base64":
-            if source.media_type in _MEDIA_TYPES[block.type] and (data := decode(source.data, str)):
+            data = decode(source.data, bytes)  # which is base64 in JSON, both ways
+            if data and source.media_type in _MEDIA_TYPES[block.type]:
                 fields = {"type": "base64", "media_type": source.media_type, "data": data}
                 return {"type": block.type, "source": fields}
         self.left_out[block.type] += 1

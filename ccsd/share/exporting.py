@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
@@ -14,6 +15,7 @@ from ccsd import files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sharing import ShareSource
+from ccsd.share.format import LARGEST_FILE
 from ccsd.share.outgoing import Outgoing
 from ccsd.share.writing import as_json, as_page
 
@@ -65,7 +67,8 @@ def export_session(
         images=options.include_images,
     )
     path = _free_name(output, session.title, options.format) if is_folder else output
-    pieces = as_json(session) if options.format == "json" else as_page(session, options.format)
+    is_json = options.format == "json"
+    pieces = _importable(as_json(session)) if is_json else as_page(session, options.format)
     if options.dry_run:
         size = sum(map(len, pieces))
     else:
@@ -84,6 +87,15 @@ def export_session(
         dict(session.redacted.most_common()),
         dict(session.left_out.most_common()),
     )
+
+
+def _importable(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for piece in pieces:
+        if (size := size + len(piece)) > LARGEST_FILE:
+            limit = f"{LARGEST_FILE >> 20} MiB"
+            raise CcsdError(f"the file would pass the {limit} that `import` reads", "refused")
+        yield piece
 
 
 def _free_name(folder: Path, title: str, extension: str) -> Path:

@@ -13,7 +13,7 @@ import msgspec
 from ccsd import system
 from ccsd.claude.chain import live_chain
 from ccsd.claude.mending import mended
-from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, Stored
+from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, Stored, timestamp
 from ccsd.claude.reader import decode
 from ccsd.claude.records import is_turn, title_record
 from ccsd.claude.summary import LONGEST_TITLE
@@ -137,9 +137,9 @@ def _safe_names(names: Iterable[str], is_safe: Callable[[str], object], spare: s
 
 
 def _dated(records: Iterator[Json]) -> Iterator[Json]:
-    timestamp = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    latest = timestamp(datetime.now(UTC))
     for record in records:
-        timestamp = record.setdefault("timestamp", timestamp)
+        latest = record.setdefault("timestamp", latest)
         yield record
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec.structs import astuple
+
 from ccsd.claude import tools
 from ccsd.claude.mending import mended
 from ccsd.claude.portable import Json, Porter
@@ -45,7 +47,7 @@ class Outgoing:
     def _loose_texts(self, source: ShareSource) -> Iterator[str]:
         yield from (source.title or "", source.project)
         for agent, subagent in self.gathered.subagents.items():
-            yield from (agent, subagent.notes.agent_type, subagent.notes.description)
+            yield from (agent, *astuple(subagent.notes))
         for name, content in self.gathered.results.items():
             yield from (name, content.decode(errors="replace"))
 
@@ -66,7 +68,7 @@ class Outgoing:
     @property
     def home_entries(self) -> list[str]:
         """Complete once everything else has been written."""
-        return sorted(self.redactor.anonymiser.home_entries) if self.redactor else []
+        return self.redactor.anonymiser.home_entries() if self.redactor else []
 
     def summary(self) -> str:
         prompts = map(self._repeat, self._prompts[-_SUMMARY_PROMPTS:])
@@ -85,9 +87,8 @@ class Outgoing:
 
     def subagents(self) -> Iterator[tuple[str, format.AgentNotes, Iterator[Json]]]:
         for name, subagent in self.gathered.subagents.items():
-            agent, old = self._redact(name), subagent.notes
-            notes = format.AgentNotes(*map(self._redact, (old.agent_type, old.description)))
-            notes.tool_use_id = old.tool_use_id
+            agent = self._redact(name)
+            notes = format.AgentNotes(*map(self._redact, astuple(subagent.notes)))
             fields = format.owned_by(self.id, agent)
             yield agent, notes, mended(subagent.chain, self._porter, fields)
 

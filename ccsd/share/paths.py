@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 
 from ccsd.claude.layout import folder_name
 
@@ -11,6 +12,10 @@ _PROJECT = re.compile(r"(?:~?/|[A-Za-z]:\\).{1,1000}")
 _NAME_ENDS = r"(?![A-Za-z0-9_-]|\.[A-Za-z0-9])"
 _FIRST_ENTRY = r"(?=/([\w.-]+))"
 
+_AFTER_HOMES = re.compile(r"(?:[/\\-]|%2F)(?:home|Users)(?:[/-]|\\+|%2F)\Z")
+_IN_A_PATH = re.compile(
+    r"(?:[/\\~][\w.$@-]*[/\\]|(?<![\w-])-[A-Za-z0-9][\w-]*-|(?<!\S)~|-of-|%2F)\Z", re.A
+)
 # Accounts that share their name with ordinary folders, as in /dev/null and src/app.
 _ORDINARY_NAMES = frozenset(
     """
@@ -26,10 +31,27 @@ def _path_start(path: str) -> str:
     return rf"{literal}(?:(?<![A-Za-z0-9_.~-]{literal})|(?<=\\[nt]{literal}))"
 
 
+def _hide_name(kinds: list[str], match: re.Match[str]) -> str:
+    """Only in a path, or someone called Max would lose `min/max` and `--max-depth`."""
+    name, text, start = match[0], match.string, match.start()
+    if text[start - 1 : start] not in "/\\-~F":
+        return name
+    before, following = text[max(0, start - 80) : start], text[match.end() : match.end() + 1]
+    is_in_path = _AFTER_HOMES.search(before) or (
+        name not in _ORDINARY_NAMES
+        and len(name) > 2
+        and (_IN_A_PATH.search(before) or (before.endswith("/") and following == "/"))
+    )
+    if not is_in_path:
+        return name
+    kinds.append("user name")
+    return "$USER"
+
+
 class Anonymiser:
-    def __init__(self, user_home: str, directories: Iterable[str]) -> None:
+    def __init__(self, user_home: str, directories: Iterable[str], login: str = "") -> None:
         """A session that came from another machine names its home in its `directories`."""
-        self.home_entries: set[str] = set()  # the `x` of each `~/x` that we wrote
+        self._entries: set[str] = set()
         named = (match[0] for path in directories if (match := _HOME_OF.match(path)))
         homes = {os.path.normpath(user_home), os.path.realpath(user_home), *named} - {"/"}
         self._homes = [
@@ -38,23 +60,18 @@ class Anonymiser:
         ]
         self._traces: list[tuple[str, re.Pattern[str], str]] = []
         for home, _ in self._homes:
-            if home.count("/") > 1:
-                self._add_trace(home, _NAME_ENDS, "/home/$USER")
-            dashed = folder_name(home)
-            alone = rf"(?<![A-Za-z0-9-]{dashed})(?![A-Za-z0-9])"
-            self._add_trace(dashed, alone + ("" if home.count("/") > 1 else "(?=-)"), "-home-$USER")
-        for name in {re.split(r"[/\\]", home)[-1] for home in homes}:
-            leads = ["home/", "home-", "Users/", "Users-", "Users\\", "Users\\\\"]
-            if name not in _ORDINARY_NAMES and len(name) > 2:
-                leads = ["/", "\\", "-", "~", "%2F"]
-            for spelling in {name, folder_name(name)} if name.isascii() else {name}:
-                behind = "|".join(f"(?<={re.escape(lead + spelling)})" for lead in leads)
-                self._add_trace(spelling, f"(?:{behind})(?![A-Za-z0-9_])", "$USER")
-
-    def _add_trace(self, literal: str, condition: str, replacement: str) -> None:
-        self._traces.append((literal, re.compile(re.escape(literal) + condition), replacement))
+            dashed, is_deep = folder_name(home), home.count("/") > 1
+            if is_deep:
+                self._traces.append((home, re.compile(re.escape(home) + _NAME_ENDS), "/home/$USER"))
+            ending = "(?![A-Za-z0-9])" if is_deep else "(?=-)"
+            alone = re.compile(f"{dashed}(?<![A-Za-z0-9-]{dashed}){ending}")
+            self._traces.append((dashed, alone, "-home-$USER"))
+        names = {login, *(re.split(r"[/\\]", home)[-1] for home in homes)} - {""}
+        names |= {folder_name(name) for name in names if name.isascii()}
+        self._names = {name: re.compile(re.escape(name) + "(?![A-Za-z0-9_])") for name in names}
 
     def hide(self, text: str, kinds: list[str]) -> str:
+        """Adds to `kinds` an entry for each change."""
         for home, pattern in self._homes:
             if home in text:
                 text, number = pattern.subn(self._tilde, text)
@@ -62,12 +79,19 @@ class Anonymiser:
         for literal, pattern, replacement in self._traces:
             if literal in text:
                 text, number = pattern.subn(replacement, text)
-                kinds += ["user name"] * number
+                kinds += ["home folder"] * number
+        for name, pattern in self._names.items():
+            if name in text:
+                text = pattern.sub(partial(_hide_name, kinds), text)
         return text
+
+    def home_entries(self) -> list[str]:
+        """The `x` of each `~/x` written so far, unless it would give the user's name away."""
+        return sorted(x for x in list(self._entries) if self.hide(f"~/{x}", []) == f"~/{x}")
 
     def _tilde(self, match: re.Match[str]) -> str:
         if match[1]:
-            self.home_entries.add(match[1])
+            self._entries.add(match[1])
         return "~"
 
 

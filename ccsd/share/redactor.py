@@ -1,5 +1,6 @@
 """Redaction in two passes: first learn every secret, then take each out wherever it stands."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -34,7 +35,8 @@ class Redactor:
             self._eraser = Eraser(search.finder.finish())
         except (ImportError, RuntimeError, ValueError) as error:
             raise CcsdError(f"cannot search for secrets, so nothing was written: {error}") from None
-        self.anonymiser = Anonymiser(user_home, {record.cwd or "" for record in records})
+        directories = {record.cwd or "" for record in records}
+        self.anonymiser = Anonymiser(user_home, directories, os.environ.get("USER", ""))
         # Keys, paths and branch names come again in every record.
         self._recall = lru_cache(4096)(self._redacted)
 

@@ -3,6 +3,7 @@
 import json
 import random
 import time
+from glob import glob
 
 from tests.share.conversations import read_records, said
 from tests.support.home import CCSCTL, SAMPLES, tree, wait_for
@@ -15,11 +16,11 @@ def test_a_killed_daemon_leaves_the_session_whole_or_absent(home):
     content = json.loads((SAMPLES / "session-share-v1.json").read_text())
     content["tool_results"] = {f"r{n}.txt": f"result {n}" for n in range(RESULTS)}
     moments = [
-        lambda: any(home.data.glob("staging/inbox-*/0")),
-        lambda: any(home.data.glob("staging/*/projects")),
-        lambda: any(home.data.glob("journal/*.json")),
-        lambda: any(home.claude.glob(f"projects/*/{session_id}/tool-results/*")),
-        lambda: any(home.claude.glob(f"projects/*/{session_id}.jsonl")),
+        lambda: glob("staging/inbox-*/0", root_dir=home.data),
+        lambda: glob("staging/*/projects", root_dir=home.data),
+        lambda: glob("journal/*.json", root_dir=home.data),
+        lambda: glob(f"projects/*/{session_id}/tool-results/*", root_dir=home.claude),
+        lambda: glob(f"projects/*/{session_id}.jsonl", root_dir=home.claude),
     ]
     home.run("start")
     for number, has_come in enumerate(moments):

@@ -105,6 +105,16 @@ def test_files_that_mail_and_editors_touched_are_the_same_file(home):
         assert (session.id, is_new) == (first.id, False)
 
 
+def test_times_are_spelled_as_the_client_does_and_images_stay(home):
+    content = sample()
+    source = {"type": "base64", "media_type": "image/png", "data": "cGl4ZWxz"}
+    content["messages"][0]["timestamp"] = "2026-04-20 15:30:01+0530"
+    content["messages"][0]["message"]["content"] = [{"type": "image", "source": source}]
+    first = read_records(bring_in(home, saved(home, content))[0].path)[0]
+    assert first["timestamp"] == "2026-04-20T10:00:01.000Z"
+    assert first["message"]["content"] == [{"type": "image", "source": source}]
+
+
 def test_half_an_emoji_is_mended(home):
     content = sample()
     content["messages"][0]["message"]["content"] = "cut \ud83d"

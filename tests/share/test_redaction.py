@@ -39,6 +39,7 @@ def test_ordinary_code_stays_readable(redact):
     export DB_PASSWORD="${DB_PASSWORD}" API_KEY=$(cat key) TOKEN=<your-token> PWD=/srv/app
     OPENAI_API_KEY=sk-xxxxxxxxxxxxxxxxxxxxxxxx password_file=/run/secrets/db
     Reset the password to continue; the token is expired. 密碼是必填欄位
+    Use the --password option. <label>Password:</label> token = nextchar
     mysql -u root -p app; docker run -p 8080:80 x; git@github.com:a/b.git http://host:8080/@me
     commit 9fceb02d0ae598e95dc970b74767f19372d61af8 id 550e8400-e29b-41d4-a716-446655440000
     sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
@@ -77,6 +78,12 @@ def test_a_private_key_goes_with_line_numbers_and_without_either_end(redact):
         assert not any(line[:20] in text for line in lines[1:-1])
 
 
+@pytest.mark.parametrize("unit", ["password=a1", "cookie=", "eyJaaaaaaaaa-", "authorization:"])
+def test_text_that_repeats_a_keyword_does_not_hide_a_secret(redact, unit):
+    secret = VALUES["env"]
+    assert not secret.survives_in(redact(f"{unit * 20_000} {secret.text}")[0])
+
+
 def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
     secret = VALUES["env"]
     (text,) = redact(" " * (finder._BATCH - 16) + secret.text)
@@ -94,6 +101,7 @@ def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
             "C:\\Users\\alice\\x pytest-of-alice",
             "C:\\Users\\$USER\\x pytest-of-$USER",
         ),
+        ("/home/max", "min/max --max-depth /-data-max-x", "min/max --max-depth /-data-$USER-x"),
         ("/home/a.smith", "projects/-home-a-smith-app/x", "projects/-home-$USER-app/x"),
         ("/home/陳大文", "見/home/陳大文/專案", "見~/專案"),
         ("/home/dev", "/dev/null src/dev/a /Users/dev/x", "/dev/null src/dev/a /Users/$USER/x"),
@@ -102,6 +110,12 @@ def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
 )
 def test_the_sender_leaves_paths(home, text, hidden):
     assert Anonymiser(home, []).hide(text, []) == hidden
+
+
+def test_the_list_of_home_entries_names_no_user():
+    anonymiser = Anonymiser("/home/alice", [])
+    assert anonymiser.hide("/home/alice/alice.txt /home/alice/app", []) == "~/$USER.txt ~/app"
+    assert anonymiser.home_entries() == ["app"]
 
 
 def test_a_session_from_another_machine_names_its_own_home():

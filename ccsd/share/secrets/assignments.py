@@ -3,35 +3,47 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from ccsd.share.secrets.text import Found, Text, after
 from ccsd.share.secrets.values import is_code, is_location, is_placeholder, is_words, looks_random
 
+_SIGNS = [
+    r"""["']?,?\s{1,40}["']?value["']?[ ]?[:=]""",  # a name and a value, as Kubernetes has it
+    r"""(?:\\?["']|\*\*)?\]?[ \t]{0,40}"""
+    r"""(?::[ ]?\w{1,12}[ ]=|:=|=>|=(?!=)|:(?!:|[ ][|>]-?\s|[ ]?\r?\n)|：)""",
+    r":[ ][|>]-?\r?\n",
+    r">(?=[^<\s]{1,200}</)",
+]
+# Prose, tables and lists put anything after these, so there the value has to speak for itself.
+_LOOSE_SIGNS = [
+    r"""["'],""",
+    r":[ ]?\r?\n",
+    r"[`*]{0,2}[ ]{1,40}\|",
+    r"[ ](?:is|was|to)(?=[ ]):?",
+    r"[ ]?(?:是|為|为)(?:：|:)?",
+    r"[ ]",
+]
 _QUOTED = r"""[bru]?(?P<quote>\\?["'`])(?P<quoted>(?:\\.|[^\n\0]){1,2000}?)(?P=quote)"""
-_BARE = r"""(?P<bare>(?>(?:(?!\\[nr"])[!#-&(-_a-~]){1,8000}))"""
-_SIGN = "|".join(
-    [
-        r"""["']?,?\s{1,40}["']?value["']?[ ]?[:=]""",  # a name and a value, as Kubernetes has it
-        r"""(?:\\?["'])?\]?[ \t]{0,40}(?::[ ]?\w{1,12}[ ]=|:=|=>|=(?!=)|:(?!:)|：)""",
-        r"""["'],""",
-        r""">(?=[^<\s]{1,200}</)""",
-        r"[ ](?:is|was|to)(?=[ ]):?",
-        r"[ ]?(?:是|為|为)(?:：|:)?",
-        r"[ ]",
-    ]
+_BARE_CHARACTER = r"""(?:(?!\\[nr"])[!#-&(-_a-~])"""
+# A bare value is judged by its first hundred characters, which keeps the time linear.
+_VALUE = (
+    rf"(?P<sign>(?:{'|'.join(_SIGNS)}|(?P<loose>{'|'.join(_LOOSE_SIGNS)}))"
+    rf"(?:\*\*(?=[ `]))?[ \t]{{0,40}}+)(?:{_QUOTED}|(?P<bare>{_BARE_CHARACTER}{{1,100}}))"
 )
-_VALUE = rf"(?P<sign>(?:{_SIGN})[ \t]{{0,40}}+)(?:{_QUOTED}|{_BARE})"
+_REST_OF_VALUE = re.compile(f"{_BARE_CHARACTER}{{0,16000}}".encode())
 # It looks ahead, so that `token: password=x` is tried from both keywords.
 _ASSIGNED = after("pass pwd secret token key credential auth", rf"[\w-]{{0,30}}+(?={_VALUE})")
 _IN_CHINESE = after(
     "密(?:碼|码|鑰|钥) 金鑰 口令 令牌",
     r"(?>(?:是|為|为|改成|改為|改为|設為|设为|：|「|“|[ :=\"'`]){0,4})([!#-&(-_a-~]{4,}+)",
 )
-_NAME_START = re.compile(rb"(?:(?!n\\)[\w-]){0,60}")
+_NAME_START = re.compile(rb"(?i) (?:ipa|ssecca|terces)\b|(?:(?!n\\)[\w-]){0,60}")  # backwards
 _WORD = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_NEXT_FIELD = re.compile(rb"[;&,][\w-]+=|;(?:User|Initial|Data|Integrated)$|</")
+_NEXT_FIELD = re.compile(rb"[;&,][A-Za-z_][\w-]+=|;(?:User|Initial|Data|Integrated)$|</\w+>")
 _KEYWORD = re.compile(rb"pass|pwd|secret|token|key|credential", re.I)
-_LINE_END = re.compile(rb"""[ \t]*(?:[\r\n#"'\x80-\xff]|\\[nr]|$)""")
+_LINE_END = re.compile(rb"""[ \t]*(?:[\r\n#"'\0\x80-\xff]|\\[nr]|$)""")
+_CLOSING = b",;.:)]}\\"
 
 _SUFFIXES = r"(?: (?:prod|production|dev|staging|test|live|old|new|value|base|b|str|string))*"
 _NAMES = [  # the kind, the name's words, and whether the name is sure enough for any value
@@ -46,25 +58,58 @@ _NAMES = [  # the kind, the name's words, and whether the name is sure enough fo
 _NAME_RULES = [(kind, re.compile(words + _SUFFIXES), is_sure) for kind, words, is_sure in _NAMES]
 
 
+class _Assignment(NamedTuple):
+    name: bytes
+    is_sure: bool
+    sign: bytes
+    value: bytes
+    following: bytes
+
+    @property
+    def is_flag(self) -> bool:
+        return self.name.startswith(b"--")
+
+
 def assignments(text: Text) -> Iterator[Found]:
+    taken = range(0)
     for match in text.matches(_ASSIGNED):
-        head = _NAME_START.match(text.before(match.start()))
-        name = text.data[match.start() - (head.end() if head else 0) : match.end()]
-        if rule := _rule_for(name):
-            kind, is_sure = rule
-            found = text.found(kind, match, "quoted" if match["quoted"] else "bare")
-            if match["bare"]:
-                found = found._replace(value=_trimmed(found.value))
-            end = match.start() + len(found.lead) + len(found.value)
-            is_last = _LINE_END.match(text.data, end) is not None
-            if _is_secret(name, is_sure, match, found.value, is_last):
+        if match.start() not in taken:
+            for found in _assigned(text, match):
+                # Past the point where the next field may begin, other secrets can follow.
+                if match.start() not in taken:
+                    taken = range(match.start(), match.start() + len(found.lead + found.value))
                 yield found
     for match in text.matches(_IN_CHINESE):
         found = text.found("password", match)
-        value = _trimmed(found.value)
+        value = found.value.rstrip(_CLOSING)
         if not is_placeholder(value) and not is_code(value):
             if not is_words(value) or (len(value) >= 8 and not _KEYWORD.search(value)):
                 yield found._replace(value=value)
+
+
+def _assigned(text: Text, match: re.Match[bytes]) -> Iterator[Found]:
+    head = _NAME_START.match(text.before(match.start()))
+    name = text.data[match.start() - (head.end() if head else 0) : match.end()]
+    if not (rule := _rule_for(name)):
+        return
+    kind, is_sure = rule
+    is_quoted = match["quoted"] is not None
+    found = text.found(kind, match, "quoted" if is_quoted else "bare")
+    start, sign = match.start() + len(found.lead), match["sign"]
+    value = found.value if is_quoted else _first_field(found.value)
+    following = text.data[start + len(value) : start + len(value) + 40]
+    judge = _is_loose_secret if match["loose"] else _is_quoted_secret if is_quoted else _is_secret
+    if is_placeholder(value) or not judge(_Assignment(name, is_sure, sign, value, following)):
+        return
+    if is_quoted:
+        yield found
+        return
+    rest = _REST_OF_VALUE.match(text.data, start)
+    whole = rest[0] if rest else value
+    yield found._replace(value=_first_field(whole))
+    # Outside a query or a connection string, `&b=` may well be part of the password.
+    if sign != b"=" or name.isupper():
+        yield found._replace(value=whole.partition(b"</")[0].rstrip(_CLOSING))
 
 
 @lru_cache(4096)
@@ -76,41 +121,54 @@ def _rule_for(name: bytes) -> tuple[str, bool] | None:
     return ("API key", False) if name.endswith(b"_KEY") else None
 
 
-def _trimmed(value: bytes) -> bytes:
-    return _NEXT_FIELD.split(value, 1)[0].rstrip(b",;.:)]}\\")
+def _first_field(value: bytes) -> bytes:
+    following = _NEXT_FIELD.search(value, 1)
+    return (value[: following.start()] if following else value).rstrip(_CLOSING)
 
 
-def _is_secret(
-    name: bytes, is_sure: bool, match: re.Match[bytes], value: bytes, ends_line: bool
-) -> bool:
-    sign, is_flag = match["sign"], name.startswith(b"--")
-    if is_placeholder(value) or value.startswith((b"--", b" ", b", ", b") ", b"',", b'",')):
+def _is_loose_secret(it: _Assignment) -> bool:
+    value = it.value
+    if b" " in value or value.startswith(b"-") or is_code(value):
         return False
-    if sign.strip() in (b"", b"is", b"is:", b"was", b"to", b'",', b"',"):
-        # Prose and lists put anything after the word, so here the value has to speak for itself.
-        if is_flag and is_sure and not value.isupper() and not value.startswith(b"-"):
-            return not is_code(value) and not (is_words(value) and _KEYWORD.search(value))
-        is_mixed = re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)
-        is_one_word = b" " not in value and not is_code(value)
-        return bool(is_mixed) and is_one_word and len(value) >= (7 if is_sure else 20)
-    if not is_sure and (not looks_random(value, 8) or b" " in value):
+    if it.following.startswith((b":", b" =")):
         return False
-    if match["quoted"]:
-        names_one = is_words(value) and _KEYWORD.search(value) and not value.isalpha()
-        is_label = names_one and (b" " in value or value.isupper())
-        return not is_label and not is_location(value)
-    if sign == b"=" and (name.isupper() or is_flag):
+    is_default = it.name.isupper() and it.following[1:2] == b")"  # getenv("PASSWORD", "x")
+    if it.is_sure and (it.is_flag or is_default):
+        names_one = value.isupper() or (_KEYWORD.search(value) and b"-" not in value)
+        return not (is_words(value) and names_one)
+    has_digit = re.search(rb"\d", value) and re.search(rb"[A-Za-z]", value)
+    is_noise = value.isalpha() and looks_random(value)
+    return bool(has_digit or is_noise) and len(value) >= (7 if it.is_sure else 20)
+
+
+def _is_quoted_secret(it: _Assignment) -> bool:
+    value = it.value
+    # The quote may close a string rather than open one, as in `"password: " + x + "`.
+    if value.startswith((b" ", b", ", b") ", b"',", b'",')) or is_location(value):
+        return False
+    if not it.is_sure:
+        return looks_random(value, 8) and b" " not in value
+    is_label = b" " in value or (value.isupper() and b"_" in value)
+    return not (is_label and is_words(value) and _KEYWORD.search(value))
+
+
+def _is_secret(it: _Assignment) -> bool:
+    value = it.value
+    if value.startswith((b"--", b"</")) or not (it.is_sure or looks_random(value, 8)):
+        return False
+    if it.sign == b"=" and (it.name.isupper() or it.is_flag):
         return not is_location(value) and not (is_code(value) and b"env" in value)
     if is_code(value) or len(value) < 4:
         return False
-    if not is_words(value):
+    if not is_words(value) or (b"-" in value and len(value) >= 12):
         return True
     # A bare word is a variable in code, and a password in a settings file.
-    if match["bare"][len(value) :] in (b",", b")", b"),", b"):", b"))", b";"):
+    if it.following.startswith((b",", b")")) or re.match(rb";\s", it.following):
         return False
-    is_variable = b"_" in value or not value.islower() or b" =" in sign
-    if b"_" in value and (b" =" in sign or sign.startswith(b'"')):
+    if b"_" in value and (b" =" in it.sign or it.sign.startswith(b'"')):
         return False
-    if _KEYWORD.search(value) and (is_variable or value.lower() in name.lower()):
+    is_variable = b"_" in value or not value.islower() or b" =" in it.sign
+    if _KEYWORD.search(value) and (is_variable or value.lower() in it.name.lower()):
         return False
-    return sign == b"=" or (ends_line and (len(value) >= 8 or not is_variable))
+    ends_line = _LINE_END.match(it.following) is not None
+    return it.sign == b"=" or (ends_line and (len(value) >= 8 or not is_variable))

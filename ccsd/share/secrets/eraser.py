@@ -15,6 +15,8 @@ from ccsd.share.secrets.values import is_common, is_words
 REDACTED = "[REDACTED]"
 # Previews and titles cut secrets short. This much of one's beginning is taken out too.
 _HEAD = 16
+_LONGEST_LEAD = 60
+_LONGEST_OVERLAP = 200  # of two secrets
 
 
 class _Spelling(NamedTuple):
@@ -31,18 +33,20 @@ class Eraser:
             self._learn(found)
         ordered = sorted(self._spellings)
         self._by_head = {head: list(same) for head, same in groupby(ordered, lambda s: s[:_HEAD])}
-        self._longest = max(map(len, ordered), default=0)
+        self._longest = {head: max(map(len, same)) for head, same in self._by_head.items()}
         self._heads = re.compile(_trie(list(self._by_head)) if ordered else "(?!)")
 
     def _learn(self, found: Found) -> None:
         value, lead = found.value.decode(errors="ignore"), found.lead.decode(errors="ignore")
+        lead = lead[-_LONGEST_LEAD:]
         if not value:
             return
-        if is_common(found.value):
+        is_word = len(value) < _HEAD and (is_words(found.value) or value.isdigit())
+        if is_common(found.value) or (is_word and lead):  # as in `mysql -pword`
             self._spellings.setdefault(lead + value, _Spelling(found.kind, len(lead), True))
+        if is_common(found.value):
             self._fields.setdefault(value, []).append((lead, found.kind))
             return
-        is_word = len(value) < _HEAD and (is_words(found.value) or value.isdigit())
         escaped = msgspec.json.encode(value).decode()[1:-1]
         unescaped = re.sub(r"\\(.)", r"\1", value)
         for spelling in (value, escaped, unescaped, quote(value, safe=""), unquote(value)):
@@ -76,20 +80,22 @@ class Eraser:
             for head in (match[0][:length] for length in range(len(match[0]), 0, -1)):
                 if head in self._by_head and (span := self._span(text, start, head)):
                     yield span
+                    position = max(position, span[1] - _LONGEST_OVERLAP)
                     break
 
     def _span(self, text: str, start: int, head: str) -> tuple[int, int, str] | None:
-        window, candidates = text[start : start + self._longest], self._by_head[head]
+        window, candidates = text[start : start + self._longest[head]], self._by_head[head]
         place = bisect_right(candidates, window)
         neighbours = candidates[max(0, place - 1) : place + 1]
-        length, secret = max((_shared_length(s, window), s) for s in neighbours)
-        kind, lead, is_word = self._spellings[secret]
-        end = start + length
-        if is_word:
+        for length, secret in sorted((_shared_length(s, window), s) for s in neighbours)[::-1]:
+            kind, lead, is_word = self._spellings[secret]
+            end = start + length
             edges = text[end : end + 1] + ("" if lead else text[max(0, start - 1) : start])
-            if length < len(secret) or re.search("[A-Za-z0-9]", edges):
-                return None
-        return start + lead, end, kind
+            if length < len(secret) and "://" in secret:  # harmless addresses begin alike
+                continue
+            if not is_word or (length == len(secret) and not re.search("[A-Za-z0-9]", edges)):
+                return start + lead, end, kind
+        return None
 
 
 def _shared_length(secret: str, window: str) -> int:

@@ -7,7 +7,7 @@ from ccsd.share.secrets import assignments, places, tokens
 from ccsd.share.secrets.text import SEPARATOR, Found, Text
 from ccsd.share.secrets.values import is_placeholder
 
-_BATCH = 1 << 20
+_BATCH = 1 << 18
 _OVERLAP = 1 << 15  # more than the longest secret
 _RULES = (
     tokens.private_keys,

@@ -24,7 +24,9 @@ _URL_TOKENS = [
 ]
 _DSN_HOST = after(r"@tcp\(", "")  # Go's `user:password@tcp(host)/database`
 _DSN_PASSWORD = re.compile(rb"([^\s:\"'`\0]{1,60}):\w")
-_AUTHORIZATION = after("authorization", _HEADER + r"(?:[a-z-]{3,12}[ ])?([\w.~+/=:-]{6,}+)")
+_AUTHORIZATION = after(
+    "authorization", _HEADER + r"(?:[a-z-]{3,12}[ ])?([\w.~+/=:-][!#-&*-+\--;=?-Z^-_a-z|~]{5,}+)"
+)
 _BEARER = after("bearer", r"[ ]([\w.~+/=-]{12,}+)")
 _COOKIE_LIST = r"([\w.-]++=(?:;[ ]|[^\s\0'`])+)"
 _COOKIES = after("cookie", rf"(?:{_HEADER}|[ ][\"']?){_COOKIE_LIST}")
@@ -38,6 +40,7 @@ _COMMAND_LINES = [
     *after("redis-cli", _SAME_COMMAND + "-a[ ]" + _ARGUMENT),
     *after("sqlcmd", _SAME_COMMAND + "-P[ ]?" + _ARGUMENT),
     *after("curl", _SAME_COMMAND + r"""(?:-u|--user)[ =]?["']?[\w.@-]*:([^\s"'\0\x80-\xff]+)"""),
+    *after("htpasswd", r"[ ]-\w*b\w*[ ]\S+[ ]\S+[ ]" + _ARGUMENT),
     *after("pass:", r"(?<=[nts][ ]pass:)" + _ARGUMENT),
 ]
 _SQL = after("identified password", r"(?:[ ]with[ ]\w+)?(?:[ ]by)?[ ]'([^'\s\0]{1,200})'")
@@ -68,7 +71,7 @@ def in_headers(text: Text) -> Iterator[Found]:
                     yield Found("password", password.encode(), b":")
     for match in text.matches(_COOKIES + _CURL_COOKIES):
         for name, value in _COOKIE.findall(text.found("cookie", match).value):
-            is_telling = len(value) >= 16 or looks_random(value, 6)
+            is_telling = len(value) >= (10 if value.isdigit() else 16) or looks_random(value, 6)
             if is_telling and name.lower() not in _COOKIE_SETTINGS and not is_placeholder(value):
                 yield Found("cookie", value, name)
 

@@ -21,7 +21,7 @@ _SHAPES = {
     "SendGrid key": r"SG\.[\w-]{16,}\.[\w-]{16,}",
     "package registry token": r"npm_[^\W_]{30,}|pypi-[\w-]{40,}|dckr_pat_[\w-]{20,}",
     "Telegram bot token": r"(?:bot)?\d{8,10}:AA[\w-]{30,}",
-    "JWT": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w.-]*[\w-]",
+    "JWT": r"eyJ[\w-]{8,2000}+\.[\w-]{8,}+\.[\w.-]*[\w-]",
     "API token": r"(?:hf|gsk|r8|shpat|shpss|shpca|do[opr]_v1|lin_api|ntn|sbp)_[^\W_]{28,}"
     r"|(?:xai|pplx)-[^\W_]{30,}|hv[sb]\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z\d]{50,}",
 }

@@ -6,21 +6,24 @@ _PLACEHOLDER = re.compile(
     rb"""
     \$\{.* | \$\(.* | \$\d | \$[A-Z_][A-Z_\d]* | \$[a-z_]+ | %\w+% | %[sdrv] | %\(\w+\)s
     | \{\{.* | \#?\{[\w.\[\]()!:]*\}? | <[A-Za-z][A-Za-z_ -]*>? | \[?REDACTED.* | [\W_]* | %s\W%s
-    | (?i: [a-z_-]{0,12} (?:x{4,}+|\*{3,}+|\.{3}) | (?:your|my)[_ -][a-z_ -]+ )
+    | (?i: [a-z_-]{0,12} (?:x{4,}+|\*{3,}+|\.{3}) | your[_ -][a-z_ -]+ )
     """,
     re.X | re.S,
 )
 _WORDS = re.compile(rb"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])|[_. -])+)")
+_UNSPEAKABLE = re.compile(rb"[b-df-hj-np-tv-xz]{6}|[jqz][^aeiouy_. A-Z-]{3}")
 _NAME = rb"(?>(?:[a-z_]|[A-Z][a-z]{2}|[A-Z]{2,}_?)+)(?:\d\d?[a-z_]*+)?"
 _MEMBER = rb"(?:\??\.|::|->)" + _NAME
 _CODE = re.compile(
-    rb"[&*!$(\[{]*%b(?:(?:%b)+!?|(?:%b)*[(\[<][\w$.,:=*(){\[\]<>-]*)" % (_NAME, _MEMBER, _MEMBER)
+    rb"[&*!$(\[{]*%b(?:(?:%b)+!?|(?:%b)*[(\[<](?>(?:%b|\b[A-Z]\b|[\d$.,:=*(){\[\]<>-])*))"
+    % (_NAME, _MEMBER, _MEMBER, _NAME)
 )
 _LOCATION = re.compile(rb"(?:~|\.{0,2})(?:/[a-z._-]++\d?)+/?|https?://.*|\d+(?:\.\d+){3,}")
 _TYPES = frozenset(
     b"""
     none null nil undefined true false yes no str string bytes int number bool boolean any object
     text varchar optional required unknown empty hidden value self this await new function
+    option options flag flags argument parameter switch field prompt hashed encrypted lambda
     """.split()
 )
 _STOCK = frozenset(
@@ -41,7 +44,7 @@ def is_placeholder(value: bytes) -> bool:
 
 def is_words(value: bytes) -> bool:
     """`retryCount` and `hunter` are; `hunter2` and `xKqTbW` are not."""
-    return _WORDS.fullmatch(value) is not None
+    return _WORDS.fullmatch(value) is not None and not _UNSPEAKABLE.search(value)
 
 
 def is_location(value: bytes) -> bool:
