@@ -6,7 +6,7 @@ from typing import Literal
 import msgspec
 
 from ccsd.protocol.base import Request
-from ccsd.protocol.sessions import Count, Scope, SessionRow
+from ccsd.protocol.sessions import Count, Scope, SessionRow, State
 
 Kind = Literal["title", "prompt", "reply", "tool"]
 Speaker = Literal["title", "user", "assistant", "subagent", "tool", "summary"]
@@ -40,6 +40,7 @@ class Search(Request[Matches], tag="search"):
     kinds: list[Kind] = msgspec.field(default_factory=list)  # none: all of them
     file: str | None = None  # only sessions that edited it: a whole path, or the end of one
     exclude: str | None = None  # a REF, whose whole conversation is left out
+    states: list[State] | None = None  # trashed sessions never match
     as_you_type: bool = False  # the last word is a prefix
     limit: Count | None = 10
     hits: Count = 2  # for each session

@@ -73,7 +73,7 @@ def _serve(path: Path) -> None:
         try:
             connection = connection or database.connect(path)
             reply = _Reply(carry_out(connection, order))
-        except (apsw.Error, msgspec.DecodeError) as error:
+        except (apsw.Error, *database.DAMAGE) as error:
             reply = _Reply(error=(getattr(error, "result", apsw.SQLITE_CORRUPT), str(error)))
         sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
         sys.stdout.buffer.flush()

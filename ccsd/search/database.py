@@ -16,7 +16,7 @@ import msgspec
 from ccsd.search.words import TOKENIZER
 
 # Raise it whenever the tables, or what goes into them, change. The index is then made anew.
-FORMAT = 1
+FORMAT = 2
 COLUMNS = 48
 ROW_BITS, SOURCE_BITS = 20, 32
 TALK, TOOLS = "talk", "tools"
@@ -25,7 +25,7 @@ COLUMN_NAMES = ", ".join(f"c{n}" for n in range(COLUMNS))
 
 DAMAGE = (
     *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
-    msgspec.DecodeError,
+    *(apsw.ReadOnlyError, msgspec.DecodeError, UnicodeDecodeError),
 )
 
 
@@ -99,14 +99,16 @@ def create(path: Path) -> None:
     full_text = "".join(
         f"""CREATE VIRTUAL TABLE {table} USING fts5(
                 {COLUMN_NAMES}, content = '', contentless_delete = 1,
-                tokenize = '{" ".join(TOKENIZER)}');
-            INSERT INTO {table} ({table}, rank) VALUES ('hashsize', 16000000), ('automerge', 8);"""
+                tokenize = '{" ".join(TOKENIZER)}' {", prefix = 1" if table == TALK else ""});
+            INSERT INTO {table} ({table}, rank) VALUES
+                ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32), ('pgsz', 16300);"""
         for table in TABLES
     )
     connection = apsw.Connection(str(path))
     try:
         connection.execute(f"""
             PRAGMA synchronous = OFF;
+            PRAGMA page_size = 16384;
             PRAGMA auto_vacuum = INCREMENTAL;
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = NORMAL;

@@ -1,6 +1,7 @@
 """Choosing the records that show why a conversation matched, and quoting them."""
 
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple, cast
 
@@ -75,39 +76,38 @@ class Quoter:
                 break
             best = max(candidates, key=lambda c: (len(c.terms - shown), len(c.terms)))
             candidates.remove(best)
-            if hit := self._quote(best):
+            if (hit := self._quote(best)) and hit.snippet:
                 hits.setdefault(hit.snippet, hit)
                 shown |= best.terms
         return list(hits.values())
 
-    def read(self, candidate: Candidate) -> tuple[str, Record | None]:
+    def read(self, candidate: Candidate) -> str:
         """Nothing if the file has gone meanwhile."""
-        kind, span = kind_of(candidate.row), candidate.span
-        task = self._conversations.ledger.tasks.get(source_of(candidate.row))
-        if task is None:
-            return "", None
-        if kind is Kind.title:
-            return "".join(task.titles[span.offset : span.offset + 1]), None
-        try:
+        with suppress(KeyError, OSError):
+            task = self._conversations.ledger.tasks[source_of(candidate.row)]
+            if (kind := kind_of(candidate.row)) is Kind.title:
+                return "".join(task.titles[candidate.span.offset :][:1])
             with task.part.open() as file:
-                return pieces.read_piece(file, task.part, kind, span)
-        except OSError:
-            return "", None
+                return pieces.read_piece(file, task.part, kind, candidate.span)[0]
+        return ""
 
     def _quote(self, candidate: Candidate) -> Hit | None:
         kind, span, source = kind_of(candidate.row), candidate.span, source_of(candidate.row)
-        text, record = self.read(candidate)
-        task = self._conversations.ledger.tasks.get(source)
-        if not text or task is None:
-            return None
         terms = [self._terms[number] for number in candidate.terms]
-        snippet, highlights, start = snippets.cut(text, terms)
         if kind is Kind.title:
+            snippet, highlights, _ = snippets.cut(self.read(candidate), terms)
             return Hit(snippet, highlights, "title", "title", None, None)
-        offset = span.offset + (0 if record else len(text[:start].encode()))
-        speaker = _speaker(kind, record, task.part)
-        place = self._place(source, offset, span.at)
-        return Hit(snippet, highlights, cast(protocol.Kind, kind.name), speaker, *place)
+        try:
+            part, offset = self._conversations.ledger.tasks[source].part, span.offset
+            with part.open() as file:
+                text, record = pieces.read_piece(file, part, kind, span)
+                snippet, highlights, (start, end) = snippets.cut(text, terms)
+                if record is None:
+                    offset = pieces.place_in_plain(file, offset, text[:start], text[start:end])
+        except (KeyError, OSError):
+            return None
+        who = cast(protocol.Kind, kind.name), _speaker(kind, record, part)
+        return Hit(snippet, highlights, *who, *self._place(source, offset, span.at))
 
     def of_edit(self, edit: Edit) -> Hit:
         place = self._place(edit.source, edit.offset, edit.at)

@@ -24,12 +24,14 @@ from ccsd.search.writing import Advance, Merge, Outcome
 T = TypeVar("T")
 
 _SMALL = 8 << 20  # what the daemon indexes by itself, while a query waits
+_LARGEST_APPEND = 128 << 20  # what a query waits for
 _BATCH = 24 << 20
 _FILES_IN_A_BATCH = 400
 _WORTH_MERGING = 4  # batches
 _DISK_TO_LEAVE = 64 << 20
 _AFTER_FAILURE = 10.0
 _PATIENCE = 3.0  # of a query; only erasing holds a turn that long
+_FAILURES = (apsw.Error, OSError, *database.DAMAGE)
 
 log = logging.getLogger(__name__)
 
@@ -59,39 +61,47 @@ class Index:
         self._writing = threading.Lock()
         self._reading = threading.Lock()
 
-    def read(self, question: Callable[[apsw.Connection], T]) -> T:
-        """Asks an index that has what was just appended, unless it cannot be written."""
+    def read(self, question: Callable[[apsw.Connection, bool], T]) -> T:
+        """Asks an index that has what was just appended, and tells whether it has everything."""
         for _ in range(3):
-            self.catch_up()
-            opened = self._opened
+            is_complete, opened = self.catch_up(), self._opened
             try:
                 with self._reading:
                     if reader := self._reader:
                         with reader:
-                            return question(reader)
-            except (apsw.Error, *database.DAMAGE) as error:
+                            return question(reader, is_complete and opened == self._opened)
+            except _FAILURES as error:
                 self._recover(error, opened)
         raise CcsdError(self.problem or f"cannot read the search index {self._path}")
 
-    def catch_up(self) -> None:
-        """Indexes what has just changed. A failure is left in `problem`."""
-        for _ in range(2):
+    def catch_up(self) -> bool:
+        """Indexes what has just changed, and tells if that was all. A failure sets `problem`."""
+        for _ in range(3):
             opened = self._opened
             try:
                 opened = self._open()
                 self.ledger.follow_catalog()
-                if urgent := self.ledger.urgent(_SMALL):
+                urgent, is_all = self.ledger.urgent(_SMALL, _LARGEST_APPEND)
+                if urgent:
                     with self._turn(opened, _PATIENCE) as writer:
-                        while tasks := self.ledger.unfinished(urgent):
-                            self._record(writing.carry_out(writer, Advance(tasks, 2 * _SMALL)))
-                return
-            except _Busy:
-                return
+                        self._index_now(writer, urgent)
+                if is_all:
+                    self.problem = None
+                return is_all
             except _Superseded:
                 continue
-            except (apsw.Error, OSError, *database.DAMAGE) as error:
+            except (_Busy, CcsdError):
+                break
+            except _FAILURES as error:
                 if not self._recover(error, opened):
-                    return
+                    break
+        return False
+
+    def _index_now(self, writer: apsw.Connection, sources: list[int]) -> None:
+        cost = sum(task.cost for task in self.ledger.unfinished(sources))
+        with self._hands(writer, is_small=cost <= _SMALL) as carry_out:
+            while tasks := self.ledger.unfinished(sources):
+                self.ledger.record(carry_out(Advance(tasks, _BATCH)))
 
     def work(self) -> float:
         """The background job. Returns the seconds until its next run, if nothing changes."""
@@ -99,7 +109,7 @@ class Index:
         self.catch_up()
         opened = self._opened
         try:
-            if not self.ledger.is_complete and self._writer:
+            if not self.ledger.is_complete and self._reader:
                 self._index_backlog(opened)
             if self.ledger.orphans(GRACE):
                 with self._turn(opened) as writer:
@@ -108,10 +118,7 @@ class Index:
                     self._merge_in_turns(opened, child)
         except _Superseded:
             return 0
-        except CcsdError:
-            self._close()  # the child may have died between its commit and its reply
-            raise
-        except (apsw.Error, OSError, *database.DAMAGE) as error:
+        except _FAILURES as error:
             if self._recover(error, opened):
                 return 0
         if self.problem:
@@ -130,11 +137,10 @@ class Index:
             # All in one turn: a write between two steps could leave the merge unfinished.
             with self._turn(opened) as writer:
                 self._remove_orphans(writer, 0)
-                with self._child() as child:
-                    is_small = self._size() < _SMALL
-                    _merge(partial(writing.carry_out, writer) if is_small else child.carry_out)
+                with self._hands(writer, is_small=self._size() <= _SMALL) as carry_out:
+                    _merge(carry_out)
                 self._empty_log(writer)
-        except (apsw.Error, OSError, CcsdError, _Superseded, *database.DAMAGE) as error:
+        except (CcsdError, _Superseded, *_FAILURES) as error:
             log.warning("the search index is dropped, because it cannot be rewritten: %r", error)
             self._close(discard=True)
 
@@ -183,17 +189,14 @@ class Index:
             tasks = [task for task in tasks if task.needs_talk or not is_talk]
             waiting[:_FILES_IN_A_BATCH] = [task.source.id for task in tasks]
             if tasks:
-                self._record(child.carry_out(Advance(tasks, _BATCH)))
+                self.ledger.record(self._send(child, Advance(tasks, _BATCH)))
+                self.problem = None
             return bool(tasks)
 
     def _require_room(self) -> None:
         """The client needs the last of the disk more than we do."""
         if shutil.disk_usage(self._path.parent).free < _DISK_TO_LEAVE:
             raise apsw.FullError
-
-    def _record(self, outcome: Outcome) -> None:
-        self.ledger.record(outcome)
-        self.problem = None
 
     def _remove_orphans(self, writer: apsw.Connection, for_seconds: float) -> None:
         try:
@@ -208,7 +211,7 @@ class Index:
     def _merge_in_turns(self, opened: int, child: Child) -> None:
         def step(order: Merge) -> Outcome:
             with self._turn(opened):
-                return child.carry_out(order)
+                return self._send(child, order)
 
         _merge(step)
         with self._turn(opened) as writer:
@@ -217,6 +220,22 @@ class Index:
     def _empty_log(self, writer: apsw.Connection) -> None:
         with self._reading:
             writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+
+    def _send(self, child: Child, order: Advance | Merge) -> Outcome:
+        try:
+            return child.carry_out(order)
+        except CcsdError:
+            with self._reading:
+                self._disconnect(discard=False)  # it may have died after its commit
+            raise
+
+    @contextmanager
+    def _hands(
+        self, writer: apsw.Connection, is_small: bool
+    ) -> Iterator[Callable[[Advance | Merge], Outcome]]:
+        """Who carries out the orders of one turn."""
+        with self._child() as child:
+            yield partial(writing.carry_out, writer) if is_small else partial(self._send, child)
 
     @contextmanager
     def _child(self) -> Iterator[Child]:
@@ -273,15 +292,20 @@ class Index:
 
     def _recover(self, error: Exception, opened: int) -> bool:
         """Whether to try again at once."""
-        if isinstance(error, database.DAMAGE):
-            with self._exclusively(), self._reading:
-                if opened == self._opened or self._reader is None:
-                    log.warning("the search index is made anew: %s", error)
-                    self._disconnect(discard=True)
-            return True
-        why = "the disk is full" if isinstance(error, apsw.FullError) else describe(error)
-        problem = f"cannot write the search index in {self._path.parent}: {why}"
-        if problem != self.problem:
+        if isinstance(error, apsw.SQLError) and str(error).startswith("fts5"):
+            raise error  # a fault in a query of ours is no reason to drop the index
+        folder, why = self._path.parent, describe(error)
+        with suppress(OSError):
+            if isinstance(error, database.DAMAGE):
+                with self._exclusively(), self._reading:
+                    if opened == self._opened or self._reader is None:
+                        log.warning("the search index is made anew: %s", error)
+                        self._disconnect(discard=True)
+                return True
+            if shutil.disk_usage(folder.parent).free < _DISK_TO_LEAVE:
+                why = "the disk is full"
+        why = "the disk is full" if isinstance(error, apsw.FullError) else why
+        if (problem := f"cannot write the search index in {folder}: {why}") != self.problem:
             log.warning(problem)
         self.problem = problem
         return False

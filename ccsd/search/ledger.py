@@ -14,6 +14,7 @@ from ccsd.search.writing import Outcome, Task
 
 # Halfway through a move a file is nowhere, and its rows must wait for it.
 GRACE = 60.0
+_PICTURES = (".gif", ".jpeg", ".jpg", ".pdf", ".png", ".webp")  # among the tool results
 _SIGNS_OF_SAMENESS = (attrgetter("name", "size", "mtime_ns"), attrgetter("name", "inode"))
 
 
@@ -58,7 +59,7 @@ class Ledger:
                 self._review(self._changed.pop())
 
     def _review(self, session_id: str) -> None:
-        known = [self._detach(number) for number in self.sources_of.pop(session_id, ())]
+        known = [self._detach(number) for number in self.sources_of.get(session_id, ())]
         numbers = [source.id for source, _ in known]
         spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)
         for sign in (*_SIGNS_OF_SAMENESS, attrgetter("name")):
@@ -79,7 +80,7 @@ class Ledger:
         versions = self._catalog.versions(session_id)
         present = [session for session in versions if session.place != "kept"] or versions
         found = {p.path: (session, p) for session in present for p in self._catalog.parts(session)}
-        return list(found.values())
+        return [(s, part) for s, part in found.values() if not part.name.endswith(_PICTURES)]
 
     def _pair(
         self,
@@ -142,18 +143,23 @@ class Ledger:
                 among = sorted(self._unfinished, key=lambda number: -self.tasks[number].at)
             return [self.tasks[number] for number in among if number in self._unfinished]
 
-    def urgent(self, budget: int) -> list[int]:
-        """What a query waits for: everything if that is little, else what has just changed."""
+    def urgent(self, small: int, appended: int) -> tuple[list[int], bool]:
+        """The sources that a query waits for, and whether those are all that is left.
+
+        That is everything if it costs no more than `small`. Else it is what has just changed,
+        with one budget for the files that were appended to and one for the others.
+        """
         with self._lock:
             costs = itertools.accumulate(self.tasks[number].cost for number in self._unfinished)
-            if all(cost <= budget for cost in costs):
-                return sorted(self._unfinished)
-            urgent = []
+            if all(cost <= small for cost in costs):
+                return sorted(self._unfinished), True
+            urgent, budgets = [], {False: small, True: appended}
             for number in sorted(self._fresh, key=lambda number: -self.tasks[number].part.mtime_ns):
-                if (cost := self.tasks[number].cost) <= budget:
+                task = self.tasks[number]
+                if task.cost <= budgets[task.is_append]:
                     urgent.append(number)
-                    budget -= cost
-            return urgent
+                    budgets[task.is_append] -= task.cost
+            return urgent, len(urgent) == len(self._unfinished)
 
     def progress(self) -> tuple[int, int]:
         """Bytes done and in all. The talk takes about a quarter of the time."""

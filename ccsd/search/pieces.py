@@ -36,11 +36,20 @@ def _window(text: str, number: int) -> str:
     return _tidy(block, number > 0, len(block) == WINDOW + _OVERLAP)
 
 
-def plain_window(file: BinaryIO, offset: int) -> str:
-    """Of a whole tool result, which is no JSON."""
+def plain_window(file: BinaryIO, part: Part, offset: int) -> str:
+    """Of a whole tool result, which has no records."""
     file.seek(offset)
     block = file.read(WINDOW + _OVERLAP)
+    if part.name.endswith(".json"):
+        block = block.replace(b"\\n", b"  ")
     return _tidy(block.decode(errors="replace"), offset > 0, len(block) == WINDOW + _OVERLAP)
+
+
+def place_in_plain(file: BinaryIO, offset: int, before: str, word: str) -> int:
+    """Where a word of the window at `offset` is in the file, given the text before it."""
+    file.seek(offset)
+    at_least = len(before.encode())
+    return offset + max(file.read(WINDOW + _OVERLAP).find(word.encode(), at_least), at_least)
 
 
 def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
@@ -54,7 +63,7 @@ def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
 
 def read_piece(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
     if not part.is_records:
-        return plain_window(file, span.offset), None
+        return plain_window(file, part, span.offset), None
     record = read_at(file, span.offset, span.length, Record)
     if record is None:
         return "", None

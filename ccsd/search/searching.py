@@ -23,9 +23,9 @@ def search(index: Index, view: View, request: Search) -> Matches:
     return index.read(partial(_answer, index, view, request))
 
 
-def _answer(index: Index, view: View, request: Search, connection: apsw.Connection) -> Matches:
-    # Before the first row is read, so that work which ends meanwhile is not taken as seen.
-    is_incomplete = not index.ledger.is_complete
+def _answer(
+    index: Index, view: View, request: Search, connection: apsw.Connection, is_complete: bool
+) -> Matches:
     query = parse(request.query, request.as_you_type)
     kinds = {Kind[name] for name in request.kinds} or set(Kind)
     times = _seconds(request.since, ALWAYS[0]), _seconds(request.until, ALWAYS[1])
@@ -38,6 +38,8 @@ def _answer(index: Index, view: View, request: Search, connection: apsw.Connecti
     if request.scope:
         heads &= conversations.of_sessions(s.id for s in view.sessions(request.scope))
     sessions = conversations.representatives(heads)
+    if request.states:
+        sessions = {h: s for h, s in sessions.items() if view.state(s) in request.states}
     hits: dict[str, list[Hit]] = defaultdict(list)
     shown = []
     if sessions:
@@ -52,7 +54,7 @@ def _answer(index: Index, view: View, request: Search, connection: apsw.Connecti
                     if len(hits[head]) < request.hits:
                         hits[head].append(quoter.of_edit(edit))
     rows = [view.extended_row(Match, sessions[head], hits=hits[head]) for head in shown]
-    return Matches(rows, len(sessions), is_incomplete, index.problem)
+    return Matches(rows, len(sessions), not is_complete, index.problem)
 
 
 def _seconds(moment: datetime | None, otherwise: int) -> int:
@@ -102,7 +104,7 @@ def _quoting(conversations: Conversations, query: Query, typed: str) -> set[str]
     heads: set[str] = set()
     for row, candidates in quoter.candidates(rows).items():
         head = conversations.of_sources([source_of(row)])
-        texts = (" ".join(quoter.read(one)[0].lower().split()) for one in candidates)
+        texts = (" ".join(quoter.read(one).lower().split()) for one in candidates)
         if not head <= heads and any(wanted in text for text in texts):
             heads |= head
     return heads

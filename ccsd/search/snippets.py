@@ -21,7 +21,7 @@ _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 Range = tuple[int, int]
 
 
-def cut(text: str, terms: list[Term]) -> tuple[str, list[Range], int]:
+def cut(text: str, terms: list[Term]) -> tuple[str, list[Range], Range]:
     """One line from where the most terms meet, their ranges in it, and the first one's place."""
     folded = _Folded(text)
     found = sorted(
@@ -36,9 +36,9 @@ def cut(text: str, terms: list[Term]) -> tuple[str, list[Range], int]:
         return len({number for _, _, number in found[index:end]})
 
     best = max(range(len(found)), key=terms_within_reach) if len(terms) > 1 and found else 0
-    first = found[best][0] if found else 0
-    start = max(first - _LEAD, 0)
-    if start and (blank := _BLANKS.search(text, start, first)):
+    first = found[best][:2] if found else (0, 0)
+    start = max(first[0] - _LEAD, 0)
+    if start and (blank := _BLANKS.search(text, start, first[0])):
         start = blank.end()
     end = min(start + LENGTH, len(text))
     return *_line(text, start, end, [place[:2] for place in found]), first

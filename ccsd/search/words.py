@@ -51,7 +51,7 @@ def _fold_character(character: str) -> str:
     bare = _SILENT.sub("", unicodedata.normalize("NFD", character))
     if bare.isascii():
         return bare
-    lower = unicodedata.normalize("NFC", _SILENT.sub("", bare.casefold()))
+    lower = unicodedata.normalize("NFC", _SILENT.sub("", bare.casefold().lower()))
     return _PLAIN_LETTERS.get(lower, lower)
 
 

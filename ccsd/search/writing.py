@@ -29,7 +29,7 @@ from ccsd.search.database import (
 )
 
 _ROW_BYTES = 48_000
-_MERGE_PAGES = 2000
+_MERGE_PAGES = 500
 # Checking a byte costs about this much less than indexing it.
 _CHECKING_IS_CHEAPER = 16
 _COST_OF_A_FILE = 20_000
@@ -57,6 +57,11 @@ class Task(msgspec.Struct, array_like=True, gc=False):
     def has_only_grown(self) -> bool:
         source, part = self.source, self.part
         return source.inode == part.inode and source.size < part.size
+
+    @property
+    def is_append(self) -> bool:
+        source = self.source
+        return self.has_only_grown and 0 < source.tools_offset == source.talk_offset
 
     @property
     def cost(self) -> int:
@@ -237,7 +242,7 @@ class _Pass:
             end = max(end, self._reached)
         else:
             for offset in range(start, end, pieces.WINDOW):
-                text = pieces.plain_window(self._file, offset)
+                text = pieces.plain_window(self._file, task.part, offset)
                 self._add(Kind.tool, Span(offset, 0, 0, task.at), text)
                 end = offset + pieces.WINDOW
         source.tools_offset = min(end, source.talk_offset)
