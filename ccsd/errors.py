@@ -11,7 +11,8 @@ class CcsdError(Exception):
 
 def describe(error: Exception) -> str:
     """An error in words, without the `[Errno 28]` that Python puts in front."""
+    words = str(error)
     if isinstance(error, OSError) and error.strerror:
         path = error.filename2 or error.filename
-        return f"{error.strerror}: {path}" if path else error.strerror
-    return str(error)
+        words = f"{error.strerror}: {path}" if path else error.strerror
+    return words.encode(errors="replace").decode()  # a file's name need not be UTF-8

@@ -2,12 +2,15 @@
 
 import errno
 import io
+import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
+
+import msgspec
 
 from ccsd import system
 
@@ -91,6 +94,11 @@ def _publish(partial: str, path: Path) -> None:
 def write_file(path: Path, content: bytes, *, replace: bool = True) -> None:
     with atomic_write(path, replace=replace) as file:
         file.write(content)
+
+
+def write_json(path: Path, value: object) -> None:
+    """Unlike msgspec, the json module can spell a file name that is not UTF-8."""
+    write_file(path, json.dumps(msgspec.to_builtins(value)).encode())
 
 
 def remove_partials(folder: Path) -> None:

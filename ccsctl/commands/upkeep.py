@@ -36,13 +36,16 @@ def delete(
     doomed = [change for change in result.sessions if change.outcome == "deleted"]
     if doomed and not yes and not dry_run:
         for change in doomed:
-            caller.warn(f"{change.id[:8]}  {text.one_line(change.title)[:60]}  ({change.state})")
+            title, where = text.one_line(change.title)[:60], caller.short_path(change.project)
+            caller.warn(f"{change.id[:8]}  {title}  ({change.state}, {text.one_line(where)})")
         question = f"Erase {text.count(len(doomed), 'session')}? This cannot be undone."
         if not caller.confirm(question, "pass --yes to erase without being asked"):
             raise typer.Exit(1)
         refused = [change for change in result.sessions if change.outcome == "refused"]
         # Exactly those that were shown, whatever has appeared since.
-        result = caller.ask(Delete([change.path for change in doomed], None, force))
+        result = caller.ask(
+            Delete([change.path for change in doomed], None, force, is_project=not refs)
+        )
         result.sessions += refused
     changes = result.sessions
     report(caller, changes, json=changes if json else None, if_none="No sessions.", dry_run=dry_run)

@@ -40,6 +40,7 @@ class Catalog:
         self._hints: set[tuple[str, str]] = set()
         self._distrust_events_until = 0.0
         self._chained: set[str] = set()
+        self._trashed: set[Key] = set()
         self._doubled: set[str] = set()
         self._lineage: Lineage | None = None
         self._listeners: list[Listener] = []
@@ -99,6 +100,17 @@ class Catalog:
     def set_kept(self, folder: str, session_id: str, copy: Session | None) -> None:
         with self.lock:
             self._apply({("kept", folder, session_id): copy})
+
+    def set_trashed(self, folder: str, session_id: str, is_trashed: bool) -> None:
+        with self.lock:
+            key: Key = ("kept", folder, session_id)
+            if is_trashed != (key in self._trashed):
+                self._trashed ^= {key}
+                self._lineage = None
+                self.generation += 1
+
+    def is_trashed(self, session: Session) -> bool:
+        return session.place == "kept" and session.key in self._trashed
 
     def _distrusts_events(self) -> bool:
         return time.monotonic() < self._distrust_events_until
@@ -180,7 +192,7 @@ class Catalog:
         with self.lock:
             if self._lineage is None:
                 chained = (session for i in self._chained if (session := self.get(i)))
-                self._lineage = trace({session.id: session.summary for session in chained})
+                self._lineage = trace({s.id: s.summary for s in chained if not self.is_trashed(s)})
             return self._lineage
 
     def conversation(self, session: Session) -> list[Session]:

@@ -33,7 +33,7 @@ class Stranger:
 class Facts:
     holders: dict[str, list[Holder]] = field(default_factory=dict)
     doubt_for_all: str | None = None
-    doubts: dict[str, str] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)  # by id, or by a job's short id
     strangers: list[Stranger] = field(default_factory=list)
 
 
@@ -48,7 +48,11 @@ class Subject(NamedTuple):
 def judge(subject: Subject, facts: Facts) -> Verdict:
     if holders := facts.holders.get(subject.id):
         return Verdict("open", f"open in {holders[0]}", tuple(holders))
-    if doubt := facts.doubt_for_all or facts.doubts.get(subject.id):
+    if (
+        doubt := facts.doubt_for_all
+        or facts.doubts.get(subject.id)
+        or facts.doubts.get(subject.id[:8])
+    ):
         return Verdict("unknown", doubt)
     for stranger in facts.strangers:
         is_in_project = stranger.directory == subject.directory or stranger.folder == subject.folder

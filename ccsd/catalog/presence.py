@@ -37,8 +37,9 @@ class Presence:
                 else:
                     del self._held[pid]
             for job in read_jobs(self._home):
-                if job.is_about_to_run and job.current_session:
-                    facts.doubts[job.current_session] = f"background job {job.id} is {job.state}"
+                if job.is_about_to_run:
+                    doubt = f"background job {job.id} is {job.state}"
+                    facts.doubts[job.current_session or job.id] = doubt
             facts.strangers = self._finder.strangers(registered | self._held.keys(), afresh)
             now = time.monotonic()
             self._left_at = {i: t for i, t in self._left_at.items() if now - t < QUIET_SECONDS}

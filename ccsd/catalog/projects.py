@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ccsd import system
 from ccsd.catalog.session import Session
+from ccsd.claude import layout
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import Scope
 
@@ -25,19 +26,44 @@ def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[st
     """
     known = known - {""}
     path = system.client_path(os.path.join(scope.cwd, scope.project))
-    is_name = "/" not in scope.project and scope.project not in (".", "..")
     roots = [path]
-    if is_name and path not in known:
+    if _is_name(scope) and path not in known:
         name = scope.project.casefold()
         roots = _named(known, lambda other: other == name)
         if not roots and os.path.isdir(path):
             roots = [path]
         elif not roots and not exact:
             roots = _named(known, lambda other: name in other)
-        if exact and len({repository_of(root) or root for root in roots}) > 1:
-            listing = "".join(f"\n  {root}" for root in roots)
-            raise CcsdError(f"several projects are named {scope.project}:{listing}", "ambiguous")
+        if exact:
+            _require_one(scope, {repository_of(root) or root for root in roots})
     return {directory for root in roots for directory in _covered(root, known)}
+
+
+def below(sessions: list[Session], scope: Scope) -> list[Session]:
+    """For erasing: a subfolder stands for itself, never for the repository around it."""
+    known = {session.project for session in sessions} - {""}
+    path = system.client_path(os.path.join(scope.cwd, scope.project))
+    roots = {path}
+    if _is_name(scope) and path not in known:
+        roots = set(_named(known, scope.project.casefold().__eq__))
+        roots |= {path} if os.path.isdir(path) or not roots else set()
+        _require_one(scope, roots)
+    (root,) = roots
+    covered = set(_covered(root, known))
+    if repository_of(root) != root:
+        covered = {each for each in covered if f"{each}/".startswith(os.path.join(root, ""))}
+    folder = layout.folder_name(root)  # files without messages name no directory
+    return [s for s in sessions if s.project in covered or (not s.project and s.folder == folder)]
+
+
+def _is_name(scope: Scope) -> bool:
+    return "/" not in scope.project and scope.project not in (".", "..")
+
+
+def _require_one(scope: Scope, roots: set[str]) -> None:
+    if len(roots) > 1:
+        listing = "".join(f"\n  {root}" for root in sorted(roots))
+        raise CcsdError(f"{scope.project} could be any of these:{listing}", "ambiguous")
 
 
 def _named(known: set[str], matches: Callable[[str], bool]) -> list[str]:

@@ -65,8 +65,19 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         title = name or summary.ai_title or summary.first_prompt or summary.first_command
         # From the records, because merely opening a session changes its mtime.
         updated_at = parse_time(summary.updated) or _time_of(transcript.mtime_ns)
-        files = (transcript, summary, side_parts, title_file, error)
-        return cls(*key, *files, name, title or "(no prompt)", summary.directory, updated_at)
+        title, project = title or "(no prompt)", summary.directory
+        return cls(
+            *key,
+            transcript,
+            summary,
+            side_parts,
+            title_file,
+            error,
+            name,
+            title,
+            project,
+            updated_at,
+        )
 
     @property
     def key(self) -> Key:

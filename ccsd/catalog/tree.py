@@ -40,12 +40,10 @@ class Tree:
 
     def check_folders(self, updates: Updates, everything: bool) -> None:
         """Rescan the project folders whose listing changed, or all of them."""
-        names = set(_list(self.projects))
-        for name in names | self._folders.keys():
-            version = _folder_version(f"{self.projects}/{name}")
+        versions = _folder_versions(self.projects)
+        for name in versions.keys() | self._folders.keys():
+            version = versions.get(name)
             known = self._folders.get(name)
-            if version is None and known is None:
-                continue
             if everything or known is None or version is None or known.version != version:
                 self._scan_folder(name, version, updates)
 
@@ -67,7 +65,7 @@ class Tree:
         """Follow a hint that something happened to `name` in a project folder."""
         folder = self._folders.get(folder_name)
         if folder and layout.is_subagent(name):
-            self._scan_folder(folder_name, folder.version, updates)
+            self._scan_folder(folder_name, folder.version or (0, 0), updates)
         elif layout.SESSION_ID.fullmatch(name[:36]):
             self.check_session(folder_name, name[:36], updates)
 
@@ -75,14 +73,16 @@ class Tree:
         folder = self._folders.setdefault(name, _Folder())
         is_settled = version and abs(time.time_ns() - version[1]) > _MTIME_TICK_NS
         folder.version = version if is_settled else None
+        if version is None:
+            gone = self._folders.pop(name).sessions
+            updates.update(dict.fromkeys((self.place, name, session_id) for session_id in gone))
+            return
         names = _list(f"{self.projects}/{name}")
         folder.with_side_folder = {entry for entry in names if len(entry) == 36}
         self._find_flat_agents(name, folder, names)
         found = {session_id for entry in names if (session_id := layout.transcript_id(entry))}
         for session_id in found | folder.sessions.keys():
             self.check_session(name, session_id, updates)
-        if version is None:
-            del self._folders[name]
 
     def _find_flat_agents(self, folder_name: str, folder: _Folder, names: list[str]) -> None:
         folder.agent_owners = {
@@ -156,7 +156,10 @@ def _side_names(base: str, session_id: str) -> Iterator[str]:
     for kind in ("subagents", "tool-results"):
         for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
             relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
-            yield from filter(layout.is_side_text, relative)
+            # The client's names are plain, and one that is not UTF-8 cannot go into a reply.
+            yield from (
+                name for name in relative if layout.is_side_text(name) and name.isprintable()
+            )
 
 
 def _part(base: str, name: str) -> Part | None:
@@ -172,12 +175,19 @@ def _part(base: str, name: str) -> Part | None:
     return Part(name, path, status.st_size, status.st_mtime_ns, status.st_ino, target)
 
 
-def _folder_version(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return (status.st_ino, status.st_mtime_ns) if stat.S_ISDIR(status.st_mode) else None
+def _folder_versions(projects: str) -> dict[str, tuple[int, int]]:
+    """Each real folder once: people link a moved project's new folder to its old one."""
+    found: dict[tuple[int, int], tuple[str, int]] = {}
+    for name in sorted(_list(projects)):
+        try:
+            status = os.stat(f"{projects}/{name}")
+        except OSError:
+            continue
+        identity = status.st_dev, status.st_ino
+        is_alias = identity in found and os.path.islink(f"{projects}/{name}")
+        if stat.S_ISDIR(status.st_mode) and not is_alias:
+            found[identity] = name, status.st_mtime_ns
+    return {name: (inode, mtime) for (_, inode), (name, mtime) in found.items()}
 
 
 def _list(path: str) -> list[str]:

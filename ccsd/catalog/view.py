@@ -25,7 +25,6 @@ class View:
     catalog: Catalog
     presence: Presence
     is_pending: Callable[[Session], bool]
-    is_trashed: Callable[[Session], bool]
 
     def catch_up(self, afresh: bool = False) -> None:
         """Afterwards the catalog has every complete record that a client wrote before the call."""
@@ -38,7 +37,7 @@ class View:
             return "pending" if self.is_pending(session) else "active"
         if session.place == "archive":
             return "archived"
-        return "trashed" if self.is_trashed(session) else "expired"
+        return "trashed" if self.catalog.is_trashed(session) else "expired"
 
     def verdict(self, session: Session) -> Verdict:
         """On the whole conversation if `session` carries it on, else on that member alone."""
@@ -115,7 +114,7 @@ class View:
         head_of = self.catalog.lineage().head
         exact = [] if scope else self.catalog.versions(ref)
         sessions = [s for s in exact if s.place == exact[0].place] or self.sessions(scope)
-        present = [s for s in sessions if s.place != "kept" or not self.is_trashed(s)]
+        present = [s for s in sessions if not self.catalog.is_trashed(s)]
         try:
             return references.resolve(ref, present, head_of, ids_only=ids_only, partial=partial)
         except CcsdError as error:

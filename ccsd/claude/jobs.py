@@ -21,8 +21,8 @@ class Job(msgspec.Struct, rename="camel"):
 
     @property
     def is_about_to_run(self) -> bool:
-        """No process holds the session now, but the supervisor is going to start one."""
-        return self.state in ("starting", "resuming", "crashed")
+        """No process holds the session now, but the supervisor may be going to start one."""
+        return self.state in ("starting", "resuming", "crashed", "unreadable")
 
     def runs(self, session_id: str) -> bool:
         current = self.current_session
@@ -48,6 +48,6 @@ def read_jobs(home: Path) -> list[Job]:
 
 @lru_cache(1024)
 def _read_job(short_id: str, path: str, *_version: int) -> Job:
-    job = decode(Path(path).read_bytes(), Job) or Job()
+    job = decode(Path(path).read_bytes(), Job) or Job(state="unreadable")
     job.id = short_id
     return job

@@ -18,6 +18,7 @@ TITLE_FILE = "custom-title.json"
 SESSION_AREAS = ("file-history", "session-env", "debug", "todos", "jobs")  # besides projects/
 DEFAULT_RETENTION_DAYS = 30
 _LONGEST_FOLDER = 200
+_PURGE_MARKERS = "state/deleted-transcripts"
 
 
 def folder_name(directory: str) -> str:
@@ -146,10 +147,14 @@ def read_title_file(path: str | Path) -> str | None:
     return content.custom_title if content else None
 
 
+def has_purged(home: Path) -> bool:
+    return (home / _PURGE_MARKERS).is_dir()
+
+
 def purged_at(home: Path, folder: str, session_id: str) -> float | None:
     """When `claude purge` marked this transcript for deletion. The sweep leaves no marker."""
     marker = sha256(f"{folder}/{session_id}.jsonl".encode()).hexdigest()
-    return _modified(home / "state" / "deleted-transcripts" / marker)
+    return _modified(home / _PURGE_MARKERS / marker)
 
 
 def last_cleanup(home: Path) -> float | None:

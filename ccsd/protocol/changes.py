@@ -65,6 +65,7 @@ class Delete(Request[Deletion], tag="delete"):
     scope: Scope | None = None
     force: bool = False
     dry_run: bool = False
+    is_project: bool = False  # `refs` are all of a project, so its stray files go too
 
 
 class Relocation(msgspec.Struct):

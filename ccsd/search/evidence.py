@@ -18,10 +18,6 @@ class Conversations:
         self.view, self.ledger, self.lookup = view, ledger, lookup
         self._lineage = view.catalog.lineage()
         self._chained = self._lineage.follows.keys() | self._lineage.follows.values()
-        self._trashed = {i for i in self._chained if self._is_trashed(view.catalog.get(i))}
-
-    def _is_trashed(self, session: Session | None) -> bool:
-        return session is None or (session.place == "kept" and self.view.is_trashed(session))
 
     def find(self, expression: Expression) -> "Found":
         rows = self.lookup.rows(expression)
@@ -39,14 +35,14 @@ class Conversations:
         return self.of_sessions(filter(None, map(self.ledger.session_of.get, sources)))
 
     def of_sessions(self, session_ids: Iterable[str]) -> set[str]:
-        found = set(session_ids) - self._trashed
+        found = set(session_ids)
         followers = found & self._lineage.follows.keys()
         return found - followers | set(map(self._lineage.head, followers))
 
     def sources(self, head: str) -> list[int]:
-        """The head's first, and none of a trashed member or of a file that is gone."""
+        """The head's first, and none of a file that is gone."""
         ledger = self.ledger
-        members = (i for i in self._lineage.members(head) if i not in self._trashed)
+        members = self._lineage.members(head)
         return [n for i in members for n in ledger.sources_of.get(i, ()) if n in ledger.session_of]
 
     def representatives(self, heads: Iterable[str]) -> dict[str, Session]:
@@ -56,7 +52,7 @@ class Conversations:
             session = get(head)
             if session and head in self._chained:
                 session = self.view.representative(session)
-            if session and session.summary.messages and not self._is_trashed(session):
+            if session and session.summary.messages and not self.view.catalog.is_trashed(session):
                 found[head] = session
         return found
 

@@ -57,7 +57,7 @@ def _move(store: Store, session: Session, reason: str, force: bool = False) -> N
     if any(other.place == "archive" for other in store.catalog.versions(session.id)):
         rejoin(store, session, force)
         session = store.current(session)
-    check = partial(store.require_closed, [session], force)
+    check = partial(store.require_closed, store.catalog.conversation(session), force)
     transfer(store, session, store.archive, "archived", reason, check=check)
     store.restored.discard(session.id)
 

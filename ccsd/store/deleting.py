@@ -1,28 +1,35 @@
 """Erasing sessions from the Claude home, the archive, the kept copies and our caches."""
 
-from functools import partial
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from ccsd import files
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
+from ccsd.claude.jobs import read_jobs
 from ccsd.protocol.changes import Change, Deletion
+from ccsd.store.pointers import pointed_to
 from ccsd.store.store import Store
-from ccsd.store.transfer import pointed_to
 
 
-def delete(store: Store, sessions: list[Session], *, force: bool, dry_run: bool) -> Deletion:
+def delete(
+    store: Store, sessions: list[Session], *, force: bool, dry_run: bool, is_project: bool = False
+) -> Deletion:
     if not force:
         store.wait_until_quiet(sessions)
     with store.changing():
-        conversations = {store.catalog.conversation(s)[0].id: s for s in sessions}
-        doomed = {m.id: m for s in conversations.values() for m in _members(store, s)}
-        result = Deletion([], _other_holders(store, doomed))
-        one = partial(_delete_conversation, store, set(doomed), force, dry_run, result)
-        for session in conversations.values():
-            result.sessions += store.attempt(session, one)
+        conversations = {store.catalog.conversation(s)[0].key: s for s in sessions}
+        doomed = [member for s in conversations.values() for member in _members(store, s)]
+        keys = {member.key for member in doomed}
+        survivors = [other for other in store.catalog.sessions() if other.key not in keys]
+        eraser = _Eraser(store, survivors, force, dry_run, _other_holders(store, doomed, survivors))
+        changes = [c for s in conversations.values() for c in store.attempt(s, eraser.conversation)]
         if not dry_run:
+            if is_project:
+                eraser.remains({session.folder for session in sessions})
             clear_caches(store)
-        return result
+        return Deletion(changes, eraser.may_remain_in)
 
 
 def _members(store: Store, session: Session) -> list[Session]:
@@ -30,44 +37,91 @@ def _members(store: Store, session: Session) -> list[Session]:
     return members + [old for member in members for old in store.shelf.replaced_by(member.id)]
 
 
-def _delete_conversation(
-    store: Store, doomed: set[str], force: bool, dry_run: bool, result: Deletion, session: Session
-) -> list[Change]:
-    members = _members(store, session)
-    store.require_closed([v for m in members for v in store.catalog.versions(m.id)], force)
-    changes = [store.report(member, "deleted") for member in members]
-    for member in members:
-        needed = pointed_to(store, member, ignoring=doomed) if member.place == "home" else set()
-        result.may_remain_in += [f"{store.home / n}, which another session uses" for n in needed]
-        if not dry_run:
-            _erase_files(store, member, needed)
-            store.history.add("deleted", member.id, "by request")
-    store.catalog.refresh()
-    return changes
+@dataclass
+class _Eraser:
+    store: Store
+    survivors: list[Session]
+    force: bool
+    dry_run: bool
+    may_remain_in: list[str] = field(default_factory=list)
+
+    def conversation(self, session: Session) -> list[Change]:
+        store = self.store
+        members = _members(store, session)
+        store.require_closed([v for m in members for v in store.catalog.versions(m.id)], self.force)
+        changes = [store.report(member, "deleted") for member in members]
+        for member in members:
+            self._erase(member)
+        store.catalog.refresh()
+        return changes
+
+    def _erase(self, session: Session) -> None:
+        store = self.store
+        folders, paths = self._places(session)
+        # What was left for this session when its owner was deleted goes with its last user.
+        paths |= pointed_to(_ownerless(store, session.folder), session.summary, [session])
+        others = (other for other in self.survivors if other.id != session.id)
+        needed = pointed_to((p for p in paths if store.home in p.parents), session.summary, others)
+        self.may_remain_in += [f"{path}, which another session uses" for path in sorted(needed)]
+        if self.dry_run:
+            return
+        store.erasing.add(session.id)
+        store.shelf.erase(session.id, folders)
+        # The transcript goes last, so that after a crash it is there to be deleted again.
+        _remove(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
+        for folder in folders:
+            files.remove_partials(store.home / "projects" / folder)
+        for marks in (store.pending, store.restored, store.deduped):
+            marks.discard(session.id)
+        store.history.add("deleted", session.id, "by request")
+
+    def _places(self, session: Session) -> tuple[set[str], set[Path]]:
+        """Its project folders and its files. A namesake in another folder is another session."""
+        store, versions = self.store, self.store.catalog.versions(session.id)
+        namesakes = {v.folder for v in versions if v.place == session.place} - {session.folder}
+        agents = {name for version in versions for name in version.flat_agents}
+        folders = {version.folder for version in versions} | store.shelf.folders(session.id)
+        folders |= layout.project_folders(store.home, session.id)
+        paths = {
+            root / name
+            for root in (store.home, store.archive)
+            for folder in folders - namesakes
+            for name in layout.session_files(root, folder, session.id, agents)
+            if name.startswith("projects/") or not namesakes
+        }
+        return folders - namesakes, paths
+
+    def remains(self, folders: set[str]) -> None:
+        """In a folder with no session left: files without messages, and stray subagents."""
+        store = self.store
+        for folder in folders:
+            left = [session for session in store.catalog.sessions() if session.folder == folder]
+            is_in_use = any(
+                s.summary.messages or s.error or s.id in store.presence.facts.holders for s in left
+            )
+            project = store.home / "projects" / folder
+            if not is_in_use:
+                for session in left:
+                    self._erase(session)
+                _remove(project.glob("agent-*"))
+            if (project / "memory").exists():
+                self.may_remain_in.append(str(project / "memory"))
 
 
-def _erase_files(store: Store, session: Session, needed: set[str]) -> None:
-    """Transcripts go last, so that after a crash the session is still there to delete again."""
-    store.erasing.add(session.id)
-    versions = store.catalog.versions(session.id)
-    agents = {name for version in versions for name in version.flat_agents}
-    paths = [
-        root / name
-        for root in (store.home, store.archive)
-        # Files that were left for another session can lie in any folder that it was ever in.
-        for folder in layout.project_folders(root, session.id) | {v.folder for v in versions}
-        for name in layout.session_files(root, folder, session.id, agents)
-        if root != store.home or name not in needed
+def _ownerless(store: Store, folder: str) -> list[Path]:
+    sides = (store.home / "projects" / folder).glob("????????-*/")
+    return [
+        p for side in sides if not store.catalog.get(side.name) for p in files.files_under(side)
     ]
-    store.shelf.erase(session.id)
-    for path in sorted(set(paths), key=lambda path: path.name == f"{session.id}.jsonl"):
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
         if path.is_dir() and not path.is_symlink():
             path.rmdir()
         else:
             path.unlink(missing_ok=True)
         files.remove_empty_folders(layout.own_folders(path.parent))
-    for marks in (store.pending, store.restored, store.deduped):
-        marks.discard(session.id)
 
 
 def clear_caches(store: Store) -> None:
@@ -76,17 +130,25 @@ def clear_caches(store: Store) -> None:
         store.catalog.refresh()
         store.catalog.save(force=True)
         for erase in store.erasers:
-            erase([i for i in session_ids if store.catalog.get(i) is None])
+            erase(session_ids)
         for session_id in session_ids:
             store.erasing.discard(session_id)
 
 
-def _other_holders(store: Store, doomed: dict[str, Session]) -> list[str]:
-    messages = {key for session in doomed.values() for key in session.summary.keys}
-    holders = [
+def _other_holders(store: Store, doomed: list[Session], survivors: list[Session]) -> list[str]:
+    ids = {session.id for session in doomed}
+    messages = {key for session in doomed for key in session.summary.keys}
+    forks = [
         f"session {other.id[:8]}, a branch or fork: {other.title[:60]}"
-        for other in store.catalog.sessions()
-        if other.id not in doomed and not messages.isdisjoint(other.summary.keys)
+        for other in survivors
+        if other.id not in ids and not messages.isdisjoint(other.summary.keys)
     ]
-    shared = ("history.jsonl", "paste-cache", "plans", "tasks")
-    return holders + [str(store.home / name) for name in shared if (store.home / name).exists()]
+    # After /clear a job goes on with another session, and still holds its first prompt.
+    jobs = [
+        root / "jobs" / job.id
+        for root in (store.home, store.archive)
+        for job in read_jobs(root)
+        if job.session_id in ids and job.current_session not in ids
+    ]
+    shared = (store.home / name for name in ("history.jsonl", "paste-cache", "plans", "tasks"))
+    return forks + [str(path) for path in (*jobs, *shared) if path.exists()]

@@ -31,7 +31,7 @@ class History:
             log.warning("cannot write the history: %s", error)
 
     def last(self, count: int) -> list[LogEntry]:
-        entries: deque[LogEntry] = deque(maxlen=count)
+        entries: deque[LogEntry] = deque(maxlen=min(count, _LARGEST))
         for path in (self._older, self._path):
             if path.exists():
                 with path.open("rb") as file:

@@ -4,6 +4,7 @@ The order is: write the journal; make every target; sync; check every target; re
 sources in reverse; sync; remove the journal. No source goes before its target holds it.
 """
 
+import json
 import logging
 import os
 import uuid
@@ -44,7 +45,7 @@ class Mover:
         entry = self._journal / f"{uuid.uuid4().hex}.json"
         try:
             _refuse_obstacles(move.steps)
-            files.write_file(entry, msgspec.json.encode(move))
+            files.write_json(entry, move)
             _carry_or_undo(entry, move, check)
             self._close(entry, move)
         except OSError as error:
@@ -54,8 +55,8 @@ class Mover:
         files.remove_partials(self._journal)
         for entry in sorted(self._journal.glob("*.json")):
             try:
-                self._recover(entry, msgspec.json.decode(entry.read_bytes(), type=Move))
-            except (OSError, CcsdError, msgspec.DecodeError) as error:
+                self._recover(entry, msgspec.convert(json.loads(entry.read_bytes()), Move))
+            except (OSError, CcsdError, ValueError) as error:
                 self.stuck.append(f"cannot settle the move in {entry}: {describe(error)}")
                 log.error(self.stuck[-1])
 

@@ -45,6 +45,7 @@ def _carries_on(present: Session, archived: Session) -> bool:
 
 def _replace(present: Session, parts: list[Path]) -> None:
     path = Path(present.transcript.path)
+    files.remove_partials(path.parent)
     with files.atomic_write(path) as joined:
         for number, part in enumerate(parts):
             if number and os.pread(joined.fileno(), 1, max(joined.tell() - 1, 0)) != b"\n":

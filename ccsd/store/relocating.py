@@ -32,8 +32,8 @@ def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) ->
         project = store.view.row(session).project
         for root in olds:
             is_done = _is_under(new, root) and _is_under(project, new)
-            if _is_under(project, root) and not is_done:
-                destinations[session.key] = session, new + project[len(root) :]
+            if project and _is_under(project, root) and not is_done:
+                destinations[session.key] = session, str(Path(new, os.path.relpath(project, root)))
     if not destinations:
         raise CcsdError(f"no session was held in {old}; see `ccsctl list --all`", "not_found")
     # Copies first, while the files that they link to are still in place.
@@ -46,13 +46,10 @@ def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) ->
             move = partial(_relocate, store, destinations[session.key][1], force, dry_run)
             result.sessions += store.attempt(session, move)
         folders = {s.folder: layout.folder_name(there) for s, there in destinations.values()}
-        moved = {change.id for change in result.sessions if change.outcome != "refused"}
+        moved = {change.id for change in result.sessions if change.outcome == "relocated"}
         for old_folder, new_folder in folders.items():
             is_shared = any(
-                s.folder == old_folder
-                and s.place == "home"
-                and s.summary.messages
-                and s.id not in moved
+                s.folder == old_folder and s.summary.messages and s.id not in moved
                 for s in store.catalog.sessions()
             )
             _carry_memory(store, old_folder, new_folder, is_shared, dry_run, result)
@@ -84,9 +81,8 @@ def relocate_session(store: Store, session: Session, directory: str, force: bool
     if folder != session.folder:
         root, reason = store.root_of(session), f"to {directory}"
         transfer(store, session, root, "relocated", reason, folder=folder, check=check)
-        session = next(
-            s for s in store.catalog.versions(session.id) if s.key[:2] == (session.place, folder)
-        )
+        versions = store.catalog.versions(session.id)
+        session = next((s for s in versions if s.key[:2] == (session.place, folder)), session)
     if session.project != directory:
         append_record(store, session, records.relocated_record(session.id, directory))
     return store.report(session, "relocated", f"to {directory}")

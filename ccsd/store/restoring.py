@@ -4,6 +4,7 @@ import os
 from functools import partial
 
 from ccsd.catalog.session import Session
+from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Change
 from ccsd.store.kept.keeper import keep
 from ccsd.store.rejoining import rejoin
@@ -59,8 +60,9 @@ def _restore_conversation(store: Store, session: Session, directory: str | None)
         members = store.catalog.conversation(store.current(session))
         moved = [relocate_session(store, m, directory) for m in members if m.place == "home"]
         changes = [
-            store.report(store.catalog.versions(c.id)[0], c.outcome) for c in changes
-        ] + moved
+            store.report(store.catalog.versions(c.id)[0], c.outcome, c.reason) for c in changes
+        ]
+        changes += moved
     return changes or [store.report(session, "unchanged", "it is not archived")]
 
 
@@ -74,13 +76,12 @@ def _bring_back(store: Store, session: Session) -> list[Change]:
     if session.place != "home":
         store.restored.add(session.id)
         store.pending.discard(session.id)
+        notes = [store.shelf.shortfall(session)]
         if session.place == "archive":
             transfer(store, session, store.home, "restored", "by request")
-            _fill_from_copy(store, store.current(session), required=False)
-        else:
-            _fill_from_copy(store, session, required=True)
+        notes += _fill_from_copy(store, store.current(session))[1]
         store.deduped.discard(session.id)
-        changes.append(store.report(session, "restored"))
+        changes.append(store.report(session, "restored", "; ".join(filter(None, notes))))
     elif not changes:
         changes += _mend(store, session)
     return changes
@@ -95,31 +96,36 @@ def _mend(store: Store, session: Session) -> list[Change]:
         _bring_back(store, fuller)
         reason = f"what {session.id[:8]} held before it was cut or replaced"
         changes.append(store.report(fuller, "restored", reason))
-    if count := _fill_from_copy(store, session, required=True):
-        changes.append(store.report(session, "restored", f"{count} of its side files came back"))
+    count, notes = _fill_from_copy(store, session)
+    if count or notes:
+        reason = "; ".join([f"{count} of its side files came back", *notes])
+        changes.append(store.report(session, "restored" if count else "refused", reason))
     return changes
 
 
-def _fill_from_copy(store: Store, session: Session, required: bool) -> int:
-    """Unpack the files that the home lacks, and count them."""
-    copy = store.shelf.copy_of(session)
-    if copy is None:
-        return 0
-    names = [
+def _fill_from_copy(store: Store, session: Session) -> tuple[int, list[str]]:
+    """Unpack the files that the home lacks. Returns how many, and which were damaged."""
+    copy = store.shelf.claim(session)
+    missing = [
         name
-        for name in copy.files
+        for name in (copy.files if copy else ())
         # A job that is gone from beside a living transcript was removed on purpose.
         if (session.place == "kept" or not name.startswith("jobs/"))
         and not os.path.exists(store.home / name)
     ]
-    if not required:
-        names = [name for name in names if copy.is_sound(name)]
-    if names:
-        with store.stage() as staged:
-            for name in names:
+    if not copy or not missing:
+        return 0, []
+    damaged = []
+    with store.stage() as staged:
+        for name in missing:
+            try:
                 copy.unpack(name, staged / name)
-            for name in names:
+            except CcsdError as error:
+                if name == copy.transcript_name:
+                    raise
+                damaged.append(describe(error))
+            else:
                 if os.path.islink(store.home / name):  # to a file that the cleanup took
                     os.unlink(store.home / name)
-            bring_in(store, staged, session.folder, session.id, ("restored", "from its kept copy"))
-    return len(names)
+        bring_in(store, staged, session.folder, session.id, ("restored", "from its kept copy"))
+    return len(missing) - len(damaged), damaged

@@ -29,12 +29,18 @@ class Step(msgspec.Struct):
     def reversed(self) -> "Step":
         return Step(self.target, self.source, self.kind, stays=self.existed, existed=self.stays)
 
+    def _is_one_entry(self) -> bool:
+        """Through a linked folder both paths can name one file, which must not be dropped."""
+        source, target = Path(self.source), Path(self.target)
+        is_namesake = source.name == target.name and target.parent.is_dir()
+        return is_namesake and source.parent.samefile(target.parent)
+
     def has_arrived(self) -> bool:
         """Whether the target holds everything that the source does."""
         source, target = Path(self.source), Path(self.target)
         if not os.path.lexists(target):
             return False
-        if not os.path.lexists(source):
+        if not os.path.lexists(source) or self._is_one_entry():
             return True
         if self.kind == "link":
             return target.is_symlink() and os.readlink(target) == os.readlink(source)
@@ -64,7 +70,7 @@ class Step(msgspec.Struct):
 
     def drop(self) -> bool:
         """Remove the source if the target holds it. False if it had to be left."""
-        if self.stays or not os.path.lexists(self.source):
+        if self.stays or not os.path.lexists(self.source) or self._is_one_entry():
             return True
         if not self.has_arrived():
             return False

@@ -19,6 +19,7 @@ from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Change, Outcome
 from ccsd.store.history import History
 from ccsd.store.kept.shelf import Shelf
+from ccsd.store.kept.vigil import Vigil
 from ccsd.store.marks import Marks
 from ccsd.store.moves import Mover
 
@@ -43,8 +44,9 @@ class Store:
         self.erasers: list[Callable[[list[str]], None]] = []
         self.catalog = Catalog(str(claude_home), str(self.archive), data / "cache" / "catalog")
         self.presence = Presence(claude_home)
-        self.shelf = Shelf(data / "kept", claude_home, self.catalog)
-        self.view = View(self.catalog, self.presence, self._is_pending, self.shelf.is_trashed)
+        self.shelf = Shelf(data / "kept", self.catalog)
+        self.vigil = Vigil(self.shelf, claude_home, self.catalog)
+        self.view = View(self.catalog, self.presence, self._is_pending)
 
     def open(self, earlier: list[Session]) -> None:
         self.mover.recover()
@@ -52,6 +54,7 @@ class Store:
             shutil.rmtree(self.staging, ignore_errors=True)
         self.catalog.load(earlier)
         self.shelf.load(earlier)
+        self.vigil.begin()
         self.view.catch_up()
 
     def _is_pending(self, session: Session) -> bool:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
-from ccsd.files import CHUNK
 from ccsd.store.moves import Move
+from ccsd.store.pointers import pointed_to
 from ccsd.store.steps import Step
 from ccsd.store.store import Store
 
@@ -41,7 +41,7 @@ def transfer(
     leaves_home = session.place == "home"
     own_files = store.files_of(session)
     names = {name: layout.renamed(name, session.id, folder, new_id) for name in own_files}
-    staying = pointed_to(store, session) if leaves_home else set()
+    staying = _needed_by_others(store, session) if leaves_home else set()
     steps = plan_steps(store.root_of(session), target, names, staying)
     if keep_both:
         for step in steps:
@@ -81,30 +81,7 @@ def _set_aside_if_taken(step: Step) -> None:
         step.existed = False
 
 
-def pointed_to(store: Store, session: Session, ignoring: Collection[str] = ()) -> set[str]:
-    """The files of `session` that another session in the home links to or names by path."""
-    own = {os.path.realpath(p.path): p for p in session.side_parts if not p.link_target}
-    if not own:
-        return set()
-    results = [part for part in own.values() if "/tool-results/" in part.name]
-    found = set()
-    for other in store.catalog.sessions():
-        if other.place != "home" or other.id == session.id or other.id in ignoring:
-            continue
-        found |= {own[p.link_target].name for p in other.side_parts if p.link_target in own}
-        if results and other.summary.shares_messages(session.summary):
-            found |= _mentioned(other, {part.name for part in results} - found)
-    return {f"projects/{session.folder}/{name}" for name in found}
-
-
-def _mentioned(session: Session, names: set[str]) -> set[str]:
-    found: set[str] = set()
-    try:
-        with session.transcript.open() as file:
-            text = b""
-            while names - found and (chunk := file.read(CHUNK)):
-                text = text[-512:] + chunk
-                found |= {name for name in names if os.fsencode(name) in text}
-    except OSError:
-        return names
-    return found
+def _needed_by_others(store: Store, session: Session) -> set[str]:
+    own = (Path(part.path) for part in session.side_parts if not part.link_target)
+    others = (s for s in store.catalog.sessions() if s.place == "home" and s.id != session.id)
+    return {str(path.relative_to(store.home)) for path in pointed_to(own, session.summary, others)}

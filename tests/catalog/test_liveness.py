@@ -72,3 +72,8 @@ def test_a_write_from_the_future_is_not_recent_for_ever(home):
     assert liveness(home, session) == "unknown"
     home.run("archive", session.id)
     assert home.state(session) == "archived"
+
+
+def test_a_job_whose_state_is_torn_casts_doubt(home, session):
+    (home.claude / "jobs" / session.job().id[:8] / "state.json").write_text('{"state":"cra')
+    assert liveness(home, session) == "unknown"

@@ -10,7 +10,7 @@ from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Adopt, Archive, Delete, Relocate, Restore
 from ccsd.protocol.control import GetStatus
 from ccsd.protocol.sessions import GetInfo, ListSessions
-from tests.support.home import tree, wait_for
+from tests.support.home import holding, tree, wait_for
 from tests.support.transcripts import DAY
 
 NO_COPIES = "[keep]\nenabled = false"
@@ -101,7 +101,7 @@ def test_a_killed_keeper_ends_with_a_whole_copy(make_home, zygote):
         home.kill()
         files = session.turn("one more").file_history().files()
         zygote.start(home, kill_at=step, thread="keeping")
-        is_done = wait_for(lambda home=home: _keeping_outcome(home)) == "done"
+        is_done = wait_for(lambda home=home: _background_outcome(home)) == "done"
         home.kill()
         zygote.start(home)
         home.settle()
@@ -118,7 +118,7 @@ def test_a_killed_keeper_ends_with_a_whole_copy(make_home, zygote):
     assert step > 5
 
 
-def _keeping_outcome(home):
+def _background_outcome(home):
     try:
         return None if home.ask(GetStatus(), start=False).unfinished else "done"
     except CcsdError:
@@ -200,3 +200,23 @@ def test_a_killed_delete_can_be_finished(make_home, zygote):
         if is_done:
             break
     assert step > 8
+
+
+def test_a_killed_join_is_finished_and_leaves_no_stray_text(make_home, zygote):
+    for step in range(12):
+        home = make_home()
+        home.configure(NO_COPIES)
+        session = home.session().turn("zebrafish").subagent()
+        whole = session.path.read_bytes()
+        zygote.start(home)
+        home.ask(Archive([session.id]))
+        home.kill()
+        whole += session.turn("later").path.read_bytes()
+        zygote.start(home, kill_at=step, thread="housekeeping")
+        wait_for(lambda home=home: _background_outcome(home))
+        home.kill()
+        zygote.start(home)
+        home.settle()
+        assert session.path.read_bytes() == whole
+        assert len(holding(home.claude, b"zebrafish") + holding(home.data / "archive", b"")) == 1
+        home.kill()

@@ -98,3 +98,9 @@ def test_the_daemon_waits_for_every_member_to_close(home):
     assert original.path.exists()
     home.release(client)
     wait_for(lambda: not original.path.exists())
+
+
+def test_a_name_given_through_the_original_names_the_conversation(home, original):
+    copy = original.continue_in(original.copy()).turn()
+    home.run("rename", original.id, "payments")
+    assert home.ids("find", "payments") == [copy.id]

@@ -3,43 +3,14 @@ import os
 import shutil
 import subprocess
 import time
-from hashlib import sha256
 from pathlib import Path
 
 import pytest
 
 from tests.support.home import tree, wait_for
+from tests.support.losses import pass_time, purge, remove, sweep
 from tests.support.mounts import start_with_mounts
 from tests.support.transcripts import DAY, age
-
-
-def remove(home, session):
-    for name in session.files():
-        (home.claude / name).unlink()
-
-
-def sweep(home, session):
-    remove(home, session)
-    (home.claude / ".last-cleanup").write_text("now")
-
-
-def purge(home, session):
-    marker = sha256(f"{session.path.parent.name}/{session.path.name}".encode()).hexdigest()
-    path = home.claude / "state" / "deleted-transcripts" / marker
-    path.parent.mkdir(parents=True, exist_ok=True)
-    time.sleep(0.02)
-    path.touch()
-    shutil.rmtree(session.path.parent)
-
-
-def pass_time(home, days):
-    """Stops the daemon, and makes each loss that much older."""
-    home.stop()
-    for path in home.data.glob("kept/*/*/manifest.json"):
-        manifest = json.loads(path.read_text())
-        for field in ("at", "last_seen") if manifest["loss"] else ():
-            manifest["loss"][field] -= days * DAY
-        path.write_text(json.dumps(manifest))
 
 
 def test_a_swept_session_is_expired_and_comes_back_byte_for_byte(home):
@@ -265,3 +236,73 @@ def test_a_read_only_store_is_named(home):
     age(session.path, DAY)
     start_with_mounts(home, read_only=home.data / "kept")
     assert "Read-only file system" in home.run("status", "--wait").stdout
+
+
+def test_an_old_purge_does_not_speak_for_a_session_put_back_from_a_backup(home):
+    session = home.session(quiet_for=20 * DAY).turn()
+    home.settle()
+    shutil.copytree(session.path.parent, home.path / "backup")
+    purge(home, session)
+    home.stop()
+    shutil.copytree(home.path / "backup", session.path.parent)
+    home.settle()
+    home.stop()
+    sweep(home, session)
+    assert home.state(session) == "expired"
+
+
+def test_a_purge_takes_the_earlier_copy_too(home):
+    session = home.session().turn().turn()
+    home.settle()
+    session.path.unlink()
+    session.turn("replacement")
+    home.settle()
+    purge(home, session)
+    assert home.ids("list") == []
+    assert len(home.ids("list", "--state", "trashed")) == 2
+
+
+def test_a_loss_shows_even_if_the_id_lives_on_in_another_folder(home):
+    lost = home.session().turn("precious")
+    home.session(home.path / "other", id=lost.id).turn("namesake")
+    home.settle()
+    lost.path.unlink()
+    home.settle()
+    rows = {(row["title"], row["state"]) for row in home.json("list", "--all")}
+    assert rows == {("precious", "expired"), ("namesake", "active")}
+
+
+def test_odd_side_files_are_kept_and_archived(home):
+    session = home.session().turn().subagent().job()
+    session.write(b"x", home.claude / "jobs" / session.id[:8] / os.fsdecode(b"caf\xe9.txt"))
+    (session.side / "subagents").rename(home.path / "elsewhere")
+    (session.side / "subagents").symlink_to(home.path / "elsewhere")
+    files = session.files()
+    assert home.json("status", "--wait")["problems"] == []
+    assert len(list(home.data.rglob("*.zst"))) == 4
+    home.run("archive", session.id)
+    home.run("restore", session.id)
+    assert session.files() == files
+
+
+def test_a_copy_that_lacks_the_newest_turns_says_so(home):
+    session = home.session().turn()
+    home.settle()
+    home.hold(session)
+    assert home.json("info", session.turn("newest").id)["messages"] == 4
+    session.path.unlink()
+    assert "lacks the last" in home.json("info", session.id)["kept"]
+    assert "lacks the last" in home.run("restore", session.id).stdout
+
+
+@pytest.mark.parametrize("has_manifest", [True, False])
+def test_a_damaged_side_file_is_named_and_does_not_hold_back_the_transcript(home, has_manifest):
+    session = home.session().turn().file_history()
+    home.settle()
+    home.stop()
+    sweep(home, session)
+    next(home.data.glob("kept/*/*/file-history/*/*.zst")).write_bytes(b"junk")
+    if not has_manifest:
+        next(home.data.rglob("manifest.json")).unlink()
+    assert "is damaged" in home.run("restore", session.id).stdout
+    assert len(session.files()) == 1

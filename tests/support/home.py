@@ -40,6 +40,11 @@ def tree(root):
     return {str(p.relative_to(root)): p.read_bytes() for p in root.rglob("*") if p.is_file()}
 
 
+def holding(root, content):
+    """The files under `root` that hold these bytes."""
+    return [name for name, whole in tree(root).items() if content in whole]
+
+
 class Home:
     def __init__(self, path=None, **env):
         self._is_temporary = path is None

@@ -2,6 +2,7 @@ import time
 
 import msgspec
 
+from ccsd.catalog import projects
 from ccsd.catalog.session import Session
 from ccsd.daemon.core import Daemon
 from ccsd.errors import CcsdError
@@ -42,7 +43,7 @@ def archive(daemon: Daemon, request: Archive) -> list[Change]:
         sessions = _resolve_all(daemon, request.refs, request.scope, request.ids_only)
     else:
         cutoff = time.time() - request.older_than_seconds
-        reason = f"untouched for {request.older_than_seconds / 86_400:g} days"
+        reason = "past the age that was asked for"
         sessions = [
             session
             for session in view.conversations(view.sessions(request.scope, exact=True), ["active"])
@@ -91,9 +92,15 @@ def dedupe(daemon: Daemon, request: Dedupe) -> list[Change]:
 def delete(daemon: Daemon, request: Delete) -> Deletion:
     if request.refs or request.scope is None:
         sessions = _resolve_all(daemon, request.refs, request.scope)
-    else:
-        sessions = daemon.view.sessions(request.scope, exact=True)
-    return deleting.delete(daemon.store, sessions, force=request.force, dry_run=request.dry_run)
+    elif not (sessions := projects.below(daemon.catalog.sessions(), request.scope)):
+        raise CcsdError(f"no session was held in {request.scope.project}", "not_found")
+    return deleting.delete(
+        daemon.store,
+        sessions,
+        force=request.force,
+        dry_run=request.dry_run,
+        is_project=request.is_project or not request.refs,
+    )
 
 
 def relocate(daemon: Daemon, request: Relocate) -> Relocation:
@@ -117,6 +124,9 @@ def verify_copies(daemon: Daemon, _request: VerifyCopies) -> list[str]:
 
 def rename(daemon: Daemon, request: Rename) -> SessionRow:
     session = daemon.view.resolve(request.ref, request.scope)
+    head = daemon.catalog.conversation(session)[0]
+    if head is not session and head.place != "kept":  # lists show the head's name
+        annotating.rename(daemon.store, head, request.name)
     return daemon.view.row(annotating.rename(daemon.store, session, request.name))
 
 

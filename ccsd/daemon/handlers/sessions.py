@@ -82,7 +82,8 @@ def _describe_copy(daemon: Daemon, session: Session) -> str:
     if copy is None or copy.transcript is None:
         return "no copy"
     if copy.manifest.loss:
-        return f"only the copy is left: {_LOSSES[copy.manifest.loss.cause]}; {restore_hint}"
+        notes = (_LOSSES[copy.manifest.loss.cause], shelf.shortfall(session), restore_hint)
+        return f"only the copy is left: {'; '.join(filter(None, notes))}"
     if copy.transcript.size > session.transcript.size:
         return f"it was cut or replaced, and the fuller copy stays; {restore_hint}"
     return "a copy" if copy.transcript.size == session.transcript.size else "an earlier copy"

@@ -1,6 +1,7 @@
 """One session's kept copy on disk: `kept/<folder>/<id>/`, with a manifest and a `.zst` a file."""
 
 import itertools
+import json
 import os
 import shutil
 from pathlib import Path
@@ -64,11 +65,11 @@ class Copy:
     @classmethod
     def read(cls, path: Path) -> "Copy":
         try:
-            content = (path / _MANIFEST).read_bytes()
-            if (found := msgspec.json.decode(content, type=_Format).format) != FORMAT:
+            content = json.loads((path / _MANIFEST).read_bytes())
+            if (found := msgspec.convert(content, _Format).format) != FORMAT:
                 raise CcsdError(f"{path} has format {found}, which this ccsd cannot read")
-            return cls(path, msgspec.json.decode(content, type=Manifest))
-        except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+            return cls(path, msgspec.convert(content, Manifest))
+        except (FileNotFoundError, ValueError):
             return cls(path, _rebuild_manifest(path))
 
     @property
@@ -94,7 +95,7 @@ class Copy:
         return layout.read_title_file(self.path / kept.stored) if kept else None
 
     def save(self) -> None:
-        files.write_file(self.path / _MANIFEST, msgspec.json.encode(self.manifest))
+        files.write_json(self.path / _MANIFEST, self.manifest)
 
     def moved_to(self, path: Path) -> "Copy":
         files.make_folder(path.parent)
@@ -196,9 +197,12 @@ def _rebuild_manifest(path: Path) -> Manifest:
             if not (path / f"{path.name}.jsonl{files.COMPRESSED}").exists():
                 manifest.id = layout.transcript_id(name) or manifest.id
             name = f"projects/{manifest.folder}/{name}"
-        with files.open_content(stored) as file:
-            size, checksum = _checksum(file, None)
         status = stored.stat()
+        try:
+            with files.open_content(stored) as file:
+                size, checksum = _checksum(file, None)
+        except OSError:
+            size, checksum = status.st_size, -1  # listed, so that it is reported as damaged
         manifest.files[name] = KeptFile(
             relative, size, checksum, status.st_size, status.st_mtime_ns
         )

@@ -24,16 +24,21 @@ log = logging.getLogger(__name__)
 def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -> None:
     """Bring one session's copy up to date. Files that have left its side stay in the copy."""
     shelf, root = store.shelf, store.root_of(session)
-    copy = shelf.copy_for(session)
+    copy = shelf.claim(session) or shelf.new_copy(session)
+    for stray in shelf.strays(session.id):
+        reason = (
+            f"it vanished from {stray.folder}; that one is {shelf.set_aside(stray, 'unexplained')}"
+        )
+        store.history.add("separated", session.id, reason)
     transcript = root / copy.transcript_name
     status = transcript.stat()
     is_changed = copy.transcript and not copy.is_current(copy.transcript_name, status)
     if is_changed and not copy.is_held_by(copy.transcript_name, transcript):
-        reason = f"its transcript was cut or replaced; the earlier one is {shelf.set_aside(copy)}"
+        reason = f"it was cut or replaced; the earlier one is {shelf.set_aside(copy, 'replaced')}"
         store.history.add("separated", session.id, reason)
-        copy = shelf.copy_for(session)
+        copy = shelf.new_copy(session)
     failure = None
-    for name in store.files_of(session):
+    for name in _names_to_keep(store, session):
         path = root / name
         is_foreign = path.is_symlink() and not name.startswith("projects/")
         try:
@@ -49,6 +54,16 @@ def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -
         raise failure
 
 
+def _names_to_keep(store: Store, session: Session) -> list[str]:
+    behind_links = [f"projects/{session.folder}/{part.name}" for part in session.side_parts]
+    return [
+        name
+        for name in dict.fromkeys(store.files_of(session) + behind_links)
+        # A job that began as another session holds that one's text, which `delete` must reach.
+        if not name.startswith("jobs/") or name.startswith(f"jobs/{session.id[:8]}/")
+    ]
+
+
 class Keeper:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -60,9 +75,9 @@ class Keeper:
         self._reviewed_at = -math.inf
         store.catalog.subscribe(self._note_change)
 
-    def _note_change(self, _before: Session | None, after: Session | None) -> None:
-        if after and after.place == "home":
-            self._changed.add(after.id)
+    def _note_change(self, before: Session | None, after: Session | None) -> None:
+        if (session := after or before) and session.place == "home":
+            self._changed.add(session.id)
 
     def run(self, policy: Policy) -> float:
         """Returns the seconds until it should run again, unless something changes first."""
@@ -71,7 +86,7 @@ class Keeper:
             self._changed.update(s.id for s in store.catalog.sessions() if s.place == "home")
             self._empty_trash(policy)
             self._policy, self._reviewed_at = policy, time.monotonic()
-        delay = _WATCH_LOSSES if store.shelf.settle() else _REVIEW_EVERY
+        delay = _WATCH_LOSSES if store.vigil.settle() else _REVIEW_EVERY
         with store.lock:
             store.shelf.save()
         self._is_disk_full = False
@@ -105,7 +120,7 @@ class Keeper:
         kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts()}
         parts = (session.transcript, *session.side_parts)
         is_stale = any((part.name, part.size, part.mtime_ns) not in kept for part in parts)
-        return is_stale and policy.wants(session)
+        return bool(self._store.shelf.strays(session.id)) or (is_stale and policy.wants(session))
 
     def _wait_for(self, session: Session) -> float:
         verdict = self._store.presence.verdict([session])
@@ -143,7 +158,7 @@ class Keeper:
                 if session and session.place == "kept" and loss:
                     if reason := policy.erases(session, loss):
                         store.erasing.add(copy.id)
-                        store.shelf.erase(copy.id)
+                        store.shelf.erase(copy.id, [copy.folder])
                         store.history.add("deleted", copy.id, reason)
             deleting.clear_caches(store)
 

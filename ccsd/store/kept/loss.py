@@ -20,6 +20,7 @@ class Loss(msgspec.Struct, frozen=True):
     last_seen: float
     witnessed: bool
     settled: bool = False
+    last_size: int = 0  # of the transcript, which may have grown since it was copied
 
     @property
     def is_deliberate(self) -> bool:
@@ -28,8 +29,7 @@ class Loss(msgspec.Struct, frozen=True):
 
 class Evidence(NamedTuple):
     last_written: float
-    in_place_since: float
-    purged_at: float | None
+    is_purged: bool  # since the transcript was last put in place: a purge's marker stays for ever
     last_cleanup: float | None
     folder_is_readable: bool
     others_lost: int
@@ -37,8 +37,7 @@ class Evidence(NamedTuple):
 
 def explain(loss: Loss, evidence: Evidence) -> Cause:
     """Only a clear case is deliberate, because only those are erased."""
-    # A purge's marker stays when the transcript is put back, and then says nothing.
-    if evidence.purged_at is not None and evidence.purged_at >= evidence.in_place_since:
+    if evidence.is_purged:
         return "purge"
     cleanup = evidence.last_cleanup
     if cleanup is not None and cleanup >= loss.last_seen - WATCH_SECONDS:
