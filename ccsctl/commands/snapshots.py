@@ -161,6 +161,8 @@ def restore(
         caller.say_json(snapshot)
     else:
         caller.say(snapshot_text(snapshot, caller.local_time(snapshot.created_at)))
+    if not ref:  # an unreadable one may be the newest
+        _warn_of(caller, caller.ask(ListSnapshots(source, limit=0)).problems)
 
 
 @ctx.command()

@@ -62,8 +62,8 @@ class Picker(App[SessionRow]):
     def on_mount(self) -> None:
         self._enter("list")
         self.set_interval(_FOLLOW_SECONDS, self.feed.follow)
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            asyncio.get_running_loop().add_signal_handler(number, self.exit)
+        # Not SIGHUP: Textual can wait for ever to restore a terminal that is gone.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self.call_after_refresh(self._show)
 
     def on_unmount(self) -> None:
@@ -97,7 +97,7 @@ class Picker(App[SessionRow]):
 
     def _draw_label(self, _width: int, _height: int) -> list[Text]:
         sign = "Name:" if self._mode == "rename" else "/"
-        return [Text.assemble(" ", (sign, DIM if self._mode == "list" else KEY))]
+        return [Text.assemble(" ", (sign, KEY if self._field.can_focus else DIM))]
 
     def _draw_rows(self, width: int, height: int) -> list[Text]:
         self.listing.height = height

@@ -68,7 +68,7 @@ class Folder:
 
 def folder_for_saving(scope: Scope, known: set[str]) -> Folder:
     """The nearest one in the repository, else its main working tree's: worktrees get removed."""
-    directory = _typed_directory(scope)
+    directory = _typed_directory(scope, known)
     if directory is None:
         roots = {_root(each) for each in projects.directories_of(scope, known, exact=True)}
         directory = roots.pop() if len(roots) == 1 else ""
@@ -78,12 +78,12 @@ def folder_for_saving(scope: Scope, known: set[str]) -> Folder:
     return next(nearest, Folder(_root(directory)))
 
 
-def folders_of(scope: Scope | None, known: set[str]) -> list[Folder]:
+def folders_of(scope: Scope | None, known: set[str], exact: bool) -> list[Folder]:
     """The existing ones of a project, or without `scope` of all the `known` directories."""
     directories = known - {""}
     if scope:
-        directories = projects.directories_of(scope, known)
-        if typed := _typed_directory(scope):
+        directories = projects.directories_of(scope, known, exact)
+        if typed := _typed_directory(scope, known):
             directories.add(typed)
         if not directories:
             raise _no_such_project(scope)
@@ -95,9 +95,12 @@ def _no_such_project(scope: Scope) -> CcsdError:
     return CcsdError(f"{scope.project} is no folder, nor a project's name", "not_found")
 
 
-def _typed_directory(scope: Scope) -> str | None:
+def _typed_directory(scope: Scope, known: set[str]) -> str | None:
+    """As for sessions, a project's name goes before a subfolder that happens to share it."""
     path = system.client_path(os.path.join(scope.cwd, scope.project))
-    return path if os.path.isdir(path) else None
+    names = (os.path.basename(directory).casefold() for directory in known - {""})
+    is_name = path not in known and scope.project.casefold() in names
+    return path if os.path.isdir(path) and not is_name else None
 
 
 def _root(directory: str) -> str:

@@ -2,6 +2,7 @@ import re
 import shutil
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -190,3 +191,16 @@ def test_every_way_out_restores_the_terminal(picker, way):
         wait_for(shell.children)[0].send_signal(way)
     terminal.until("ended with 0")
     assert terminal.tmux("display", "-p", MODES).split() == ["0", "0", "1", "1"]
+
+
+def test_it_ends_with_its_terminal(picker, sessions):
+    terminal = picker()
+    (process,) = psutil.Process(int(terminal.tmux("display", "-p", "#{pane_pid}"))).children()
+    terminal.tmux("kill-server")
+    wait_for(lambda: not is_running(process), timeout=10)
+
+
+def is_running(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False

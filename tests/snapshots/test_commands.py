@@ -93,6 +93,7 @@ def test_an_unreadable_snapshot_is_named_and_the_rest_listed(home):
     done = home.run("ctx", "list")
     assert "Checkout" in done.stdout
     assert "broken.md" in done.stderr and "context.db" in done.stderr
+    assert "broken.md" in home.run("ctx", "restore").stderr
 
 
 def test_an_edit_shows_in_the_next_answer(home):
@@ -178,7 +179,11 @@ def test_projects_by_path_name_and_variable(home):
     assert titles(home, "list", "-p", "shop") == titles(home, "list", "-p", other) == ["there"]
     assert titles(home, "list", "--all") == ["there", "Checkout 重構"]
     assert titles(home, "search", "note", "--all") == ["there"]
+    home.run("ctx", "clean", "0", "--yes", "-p", "sho", code=1)
+    git(home.project, "init")
+    (home.project / "shop").mkdir()
     assert save(home, "-p", "shop")["project"] == str(other)
+    assert titles(home, "clean", "0", "--yes", "-p", "shop") == ["note", "there"]
     home.run("ctx", "save", "-p", "nowhere", input='[{"content": "x"}]', code=1)
 
 

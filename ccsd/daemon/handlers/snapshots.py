@@ -66,7 +66,7 @@ def save(daemon: Daemon, request: SaveSnapshot) -> list[SnapshotRow]:
 
 
 def clean(daemon: Daemon, request: CleanSnapshots) -> SnapshotList:
-    stores, contents = _read(daemon, request.source)
+    stores, contents = _read(daemon, request.source, exact=True)
     cutoff = time.time() - request.days * _DAY
     old = [saved.row for saved in contents.snapshots if saved.order[0] < cutoff]
     if request.ids is not None:
@@ -102,10 +102,12 @@ def _known_directories(daemon: Daemon) -> set[str]:
     return with_sessions | Receipts(daemon.locations.data).projects()
 
 
-def _read(daemon: Daemon, source: Source) -> tuple[list[SnapshotStore], Contents]:
+def _read(
+    daemon: Daemon, source: Source, exact: bool = False
+) -> tuple[list[SnapshotStore], Contents]:
     problems: list[str] = []
     if source.database is None:
-        folders = folders_of(source.scope, _known_directories(daemon))
+        folders = folders_of(source.scope, _known_directories(daemon), exact)
         stores = [store for folder in folders for store in folder.stores(problems)]
         return stores, queries.read_all(stores, problems)
     if not os.path.isabs(source.database) or not os.path.isfile(source.database):
