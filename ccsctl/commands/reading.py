@@ -6,7 +6,7 @@ from typing import Annotated
 
 import msgspec
 import typer
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from ccsctl import text
 from ccsctl.caller import Caller
@@ -100,7 +100,7 @@ def _print_json(caller: Caller, first: Page, pages: Iterator[Page]) -> None:
     def encoded(value: object) -> str:
         return text.safe_json(msgspec.json.encode(value).decode())
 
-    head = {"session": first.session, "subagent": first.subagent, "start": first.start}
+    head = {k: v for k, v in asdict(first).items() if k not in ("entries", "stop", "total")}
     caller.out.write(f'{encoded(head)[:-1]},"entries":[')
     separator = "\n"
     for page in pages:
@@ -115,6 +115,8 @@ def _as_markdown(
 ) -> Iterator[str]:
     page = next(pages)
     facts = [*_facts(caller, page.session), ("Subagent", page.subagent or "")]
+    if page.damaged_lines:
+        facts.append(("Damage", f"{text.count(page.damaged_lines, 'line')} not fully readable"))
     if any(entry.rewound for entry in page.entries):
         facts.append(("Note", "this branch was rewound; the conversation went on without it"))
     writer = markdown.Writer(caller.zone, request.tools, asker="Task" if page.subagent else "User")

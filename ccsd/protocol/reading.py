@@ -43,6 +43,7 @@ class Page(msgspec.Struct):
     stop: int
     total: int
     subagent: str | None  # its name, if these are a subagent's steps
+    damaged_lines: int = 0  # in the transcripts, with those that are too long to read
 
 
 class ReadConversation(Request[Page], tag="read"):

@@ -63,6 +63,9 @@ class Thread(ExitStack):
                 thoughts = thoughts or iter(speech.thoughts(data))
                 if thought := next(thoughts, "").strip():
                     found.append(Entry(kind, detail.clip(thought), position, at))
+        if step.value.kind is None and record.message:
+            told = speech.text_of(record.message.content)
+            found.append(Entry("notice", detail.clip(told), position, at))
         return found
 
     def successful_calls(self, step: Step) -> list[tuple[str, tools.Input]]:

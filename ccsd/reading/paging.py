@@ -31,6 +31,8 @@ def read_page(library: Library, request: ReadConversation) -> Page:
         page = Page(library.view.row(session), [], 0, 0, 0, _subagent(thread, target))
         if excerpt is None or target:
             _fill(page, thread, request, target)
+    summaries = (member.summary for member in library.members(session))
+    page.damaged_lines = sum(summary.damaged + summary.oversized for summary in summaries)
     if position and excerpt:
         _put_excerpt(page, position, excerpt)
     return page
@@ -49,7 +51,8 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | 
     hidden = (None,) if request.thinking else (None, "thinking")
     steps, hit = [], None
     for step in branch:
-        if step.value.kind not in hidden:
+        # Search also finds what the client told the model, such as the text of a skill.
+        if step.value.kind not in hidden or (step is target and step.role == "message"):
             steps.append(step)
         if step is target:
             hit = max(len(steps) - 1, 0)

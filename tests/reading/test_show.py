@@ -94,6 +94,12 @@ def test_a_position_in_a_result_unfolds_its_call(home):
     assert "the needle" in text and "only hay" not in text
 
 
+def test_text_that_is_usually_hidden_shows_at_its_position(home):
+    session = home.session().user("/init").user("the text of a skill", isMeta=True).assistant("ok")
+    assert "a skill" not in show(home, session)
+    assert "a skill" in show(home, session, "--around", position(session, "a skill"))
+
+
 def test_a_position_in_a_whole_result_shows_that_part_with_its_call(home):
     session = home.session().turn("build it").large_result("hay\n" * 50_000 + "needle\n" * 2)
     path = session.side / "tool-results" / "b1.txt"
@@ -158,6 +164,7 @@ def test_appended_replaced_and_damaged_files_are_followed(home):
     assert "two" not in show(home, session)
     session.write(line(session.record("user"))[:40] + b"\n").turn("two")
     assert re.findall("^(one|two)$", show(home, session), re.M) == ["one", "two"]
+    assert "1 line not fully readable" in show(home, session)
     session.path.unlink()
     session.parent = None
     session.turn("three").turn("four").turn("five")
