@@ -12,9 +12,7 @@ app = typer.Typer()
 
 @app.command(rich_help_panel="The daemon")
 def hook(
-    event: Annotated[
-        str, typer.Argument(metavar="EVENT", help="SessionStart or SessionEnd.")
-    ],
+    event: Annotated[str, typer.Argument(metavar="EVENT", help="SessionStart or SessionEnd.")],
 ) -> None:
     """Pass a Claude Code hook's JSON from stdin to the daemon. Always exits 0, within 300 ms."""
     from ccsctl.hook import run_hook

@@ -50,11 +50,8 @@ def results(visit: Visit) -> str:
         request = ListSessions(scope, _FILTERS[state], state == "headless", limit=visit.rows + 1)
         return visit.render("sessions.html", "listing", rows=visit.ask(request))
     is_typing = not visit.request.query_params["q"].endswith(" ")
-    limit = visit.rows if _FILTERS[state] == FINDABLE else None
-    found = visit.ask(Search(query, scope, as_you_type=is_typing, limit=limit))
-    if limit is None:
-        wanted = [session for session in found.sessions if session.state in _FILTERS[state]]
-        found.sessions, found.total = wanted[: visit.rows], len(wanted)
+    states = _FILTERS[state]
+    found = visit.ask(Search(query, scope, states=states, as_you_type=is_typing, limit=visit.rows))
     return visit.render("sessions.html", "matches", found=found, address=_address)
 
 

@@ -14,6 +14,7 @@ from ccsd.reading.outline import Outline, Source
 
 _MOST_OUTLINES = 32
 _MOST_RECORDS = 12_000  # in all but the newest outline; each takes about 600 bytes
+_KEEP_LARGER_FOR = 120.0  # seconds
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Library:
         self.view = view
         self._remembered: dict[tuple[str, ...], _Remembered] = {}
         self._lock = threading.Lock()
+        self._forgetting: threading.Timer | None = None
 
     def members(self, session: Session) -> list[Session]:
         """Of its conversation, the oldest first."""
@@ -61,6 +63,8 @@ class Library:
             earlier, remembered.outline = remembered.outline, Outline()
             with Thread([_source(*file) for file in files], side_files, earlier) as thread:
                 remembered.outline = thread.outline
+                if len(thread.outline.chain.links) > _MOST_RECORDS:
+                    self._forget_soon()
                 yield thread
 
     def _recall(self, key: tuple[str, ...]) -> _Remembered:
@@ -72,6 +76,19 @@ class Library:
                 del sizes[oldest], self._remembered[oldest]
             self._remembered[key] = wanted
             return wanted
+
+    def _forget_soon(self) -> None:
+        """Or an idle daemon would hold a huge outline until another conversation is read."""
+        with self._lock:
+            if self._forgetting:
+                self._forgetting.cancel()
+            self._forgetting = threading.Timer(_KEEP_LARGER_FOR, self._forget)
+            self._forgetting.daemon = True
+            self._forgetting.start()
+
+    def _forget(self) -> None:
+        with self._lock:
+            self._remembered.clear()
 
 
 def _source(member: Session, part: Part) -> Source:

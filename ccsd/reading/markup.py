@@ -87,5 +87,7 @@ def _with_rules(parser: MarkdownIt) -> MarkdownIt:
 
 
 # Without "reference", which would make a line such as `[error]: timeout` vanish.
-_WRITTEN = _with_rules(MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("reference"))
+_WRITTEN = _with_rules(
+    MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("reference")
+)
 _TYPED = _with_rules(MarkdownIt("zero").enable(["fence", "backticks"]))

@@ -1,5 +1,3 @@
-
-
 from tests.support.home import tree, wait_for
 
 
