@@ -138,19 +138,16 @@ class Picker(App[SessionRow]):
             await self.run_action(action)
         elif self._mode in ("search", "rename"):
             await self._field.edit(event)
-        if (
-            self._mode != "rename"
-            and (query := self._field.value.strip()) != self.listing.filter.query
-        ):
+        query = self._field.value.strip()
+        if self._mode != "rename" and query != self.listing.filter.query:
             self.feed.filter(query=query)
         self._show()
 
     def on_click(self, event: events.Click) -> None:
         if event.widget and event.widget.id == "rows" and self._mode in ("list", "search"):
             line = event.screen_y - event.widget.region.y
-            if (
-                place := self.listing.top + line // self.listing.lines_per_row
-            ) in self.listing.visible:
+            place = self.listing.top + line // self.listing.lines_per_row
+            if place in self.listing.visible and self.listing.is_current:
                 self.feed.move(place - self.listing.cursor)
                 self._show()
                 if event.chain == 2:
@@ -256,7 +253,8 @@ class Picker(App[SessionRow]):
             self._to_rename = row
 
         # The mode changes at once, or the name's letters would act as keys.
-        row, self._to_rename = self.listing.selected if self.listing.is_current else None, None
+        self._to_rename = None
+        row = self.listing.selected if self.listing.is_current else None
         if row or not self.listing.is_current:
             self._enter("rename", text.one_line(row.name or "") if row else "")
             self.feed.with_selected(take)

@@ -117,7 +117,7 @@ class Feed:
 
         def take(page: Page | str) -> None:
             if request is self._previewed:
-                self.preview = page if isinstance(page, str) else Preview(page, request.focus)
+                self.preview = page if isinstance(page, str) else Preview(page, row)
                 self._changed()
 
         self._reads.run(partial(by_reference, row, read), take, take)

@@ -47,9 +47,10 @@ def heading(caller: Caller, row: SessionRow | None, width: int) -> Text:
 class Preview:
     """Wrapping text is slow, so only the blocks that come into view are laid out."""
 
-    def __init__(self, page: Page, words: list[str]) -> None:
+    def __init__(self, page: Page, row: SessionRow) -> None:
         self.is_scrolled = False
-        self._pattern = drawing.pattern_of(words)
+        self._pattern = drawing.pattern_of(matched_words(row))
+        self._hit = text_hit(row)
         self._page, self._blocks = page, list(_blocks(page.entries))
         self._lines: list[Text] = []
         self._first = self._last = self._top = self._width = self._height = 0
@@ -108,6 +109,9 @@ class Preview:
         else:
             said = text.plain(entry.text) if entry.hit else self._one_line(entry.text)
             lines += self._wrapped(Text.assemble((said, DIM)), "·", DIM)
+        if entry.hit and self._hit and not any(map(self._matches_in, lines)):
+            # Search also reads what a conversation leaves out, such as a command's expansion.
+            lines += self._wrapped(Text(text.one_line(self._hit.snippet)), "│", DIM, True)
         if number == len(self._blocks) - 1 and page.stop < page.total:
             lines += [Text(), self._note(more)]
         return lines

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, timedelta
+from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
 from ccsd.claude.summary import parse_time
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _LARGEST_DATABASE = 256 << 20
 _BUSY_TIMEOUT_MS = 10_000
+_LONGEST_TRANSACTION = 60.0
 _TIME = "%Y-%m-%d %H:%M:%S"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS context_saves (
@@ -140,6 +142,8 @@ class SqliteStore:
                 db.config(apsw.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0)
                 db.config(apsw.SQLITE_DBCONFIG_ENABLE_VIEW, 0)
                 db.limit(apsw.SQLITE_LIMIT_LENGTH, _LARGEST_DATABASE)
+                deadline = monotonic() + _LONGEST_TRANSACTION  # a trigger need never end
+                db.set_progress_handler(lambda: monotonic() > deadline, 100_000)
                 db.execute("PRAGMA secure_delete = on").fetchall()
                 db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 yield db
