@@ -5,6 +5,7 @@ import queue
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,7 +14,8 @@ import msgspec
 
 from ccsd.errors import CcsdError
 from ccsd.search import database
-from ccsd.search.writing import Advance, Merge, Outcome, carry_out
+from ccsd.search.orders import Order, Outcome
+from ccsd.search.writing import Writer
 
 
 class _Reply(msgspec.Struct):
@@ -28,7 +30,7 @@ class Child:
         self._command = [sys.executable, "-P", "-m", __name__, str(path)]
         self._process: subprocess.Popen[bytes] | None = None
 
-    def carry_out(self, order: Advance | Merge) -> Outcome:
+    def carry_out(self, order: Order) -> Outcome:
         if self._process is None:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe)
@@ -66,13 +68,14 @@ def _serve(path: Path) -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    decode = msgspec.json.Decoder(Advance | Merge).decode
-    connection = None
+    decode = msgspec.json.Decoder(Order).decode
+    sys.setswitchinterval(0.0002)  # the thread that feeds SQLite must not wait for the reader
+    writer = None
     while True:
         order = decode(orders.get())
         try:
-            connection = connection or database.connect(path)
-            reply = _Reply(carry_out(connection, order))
+            writer = writer or Writer(database.connect(path), ThreadPoolExecutor(1))
+            reply = _Reply(writer.carry_out(order))
         except (apsw.Error, *database.DAMAGE) as error:
             reply = _Reply(error=(getattr(error, "result", apsw.SQLITE_CORRUPT), str(error)))
         sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")

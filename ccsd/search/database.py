@@ -6,6 +6,8 @@ a common word then has few rows, a phrase cannot span two records, and a column 
 The text itself is not stored.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -93,6 +95,17 @@ def connect(path: Path) -> apsw.Connection:
         PRAGMA journal_size_limit = 1000000;
     """).fetchall()
     return connection
+
+
+@contextmanager
+def transaction(connection: apsw.Connection) -> Iterator[None]:
+    connection.execute("BEGIN")
+    try:
+        yield
+        connection.execute("COMMIT")
+    finally:
+        if connection.in_transaction:  # after some errors SQLite has rolled back already
+            connection.execute("ROLLBACK")
 
 
 def create(path: Path) -> None:

@@ -10,6 +10,8 @@ from ccsd.search.database import ROW_BITS, SOURCE_BITS, Kind, first_row, source_
 from ccsd.search.ledger import Ledger
 from ccsd.search.lookup import ALWAYS, Expression, Lookup
 
+_KINDS = tuple(Kind)  # iterating an enum is slow
+
 
 class Conversations:
     """Leads from rows to conversations and back. A conversation goes by the id of its head."""
@@ -17,7 +19,7 @@ class Conversations:
     def __init__(self, view: View, ledger: Ledger, lookup: Lookup) -> None:
         self.view, self.ledger, self.lookup = view, ledger, lookup
         self._lineage = view.catalog.lineage()
-        self._chained = self._lineage.follows.keys() | self._lineage.follows.values()
+        self._followers = set(self._lineage.follows)
 
     def find(self, expression: Expression) -> "Found":
         rows = self.lookup.rows(expression)
@@ -36,8 +38,9 @@ class Conversations:
 
     def of_sessions(self, session_ids: Iterable[str]) -> set[str]:
         found = set(session_ids)
-        followers = found & self._lineage.follows.keys()
-        return found - followers | set(map(self._lineage.head, followers))
+        found -= (followers := found & self._followers)
+        found.update(map(self._lineage.head, followers))
+        return found
 
     def sources(self, head: str) -> list[int]:
         """The head's first, and none of a file that is gone."""
@@ -45,16 +48,21 @@ class Conversations:
         members = self._lineage.members(head)
         return [n for i in members for n in ledger.sources_of.get(i, ()) if n in ledger.session_of]
 
-    def representatives(self, heads: Iterable[str]) -> dict[str, Session]:
-        """The session that stands for each conversation that may be shown."""
-        found, get = {}, self.view.catalog.get
-        for head in heads:
-            session = get(head)
-            if session and head in self._chained:
-                session = self.view.representative(session)
-            if session and session.summary.messages and not self.view.catalog.is_trashed(session):
-                found[head] = session
-        return found
+    def messages(self, head: str) -> int:
+        members = map(self.view.catalog.get, self._lineage.members(head))
+        return sum(member.summary.messages for member in members if member)
+
+    def showable(self, heads: set[str]) -> set[str]:
+        standing, catalog = self.ledger.standing, self.view.catalog
+        hidden = heads & standing.empty
+        kept = filter(None, map(catalog.get, heads & standing.only_kept))
+        hidden.update(session.id for session in filter(catalog.is_trashed, kept))
+        # Another member can stand for such a head.
+        return heads - {head for head in hidden if not self.representative(head)}
+
+    def representative(self, head: str) -> Session | None:
+        session = self.view.catalog.get(head)
+        return self.view.representative(session) if session else None
 
 
 class Found:
@@ -95,6 +103,3 @@ class Found:
             first = first_row(kind, source)
             found += rows[bisect_left(rows, first) : bisect_left(rows, first + (1 << ROW_BITS))]
         return found
-
-
-_KINDS = tuple(Kind)

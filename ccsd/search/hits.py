@@ -109,9 +109,17 @@ class Quoter:
         who = cast(protocol.Kind, kind.name), _speaker(kind, record, part)
         return Hit(snippet, highlights, *who, *self._place(source, offset, span.at))
 
-    def of_edit(self, edit: Edit) -> Hit:
-        place = self._place(edit.source, edit.offset, edit.at)
-        return Hit(f"edited {edit.path[-snippets.LENGTH :]}", [], "tool", "assistant", *place)
+    def hits_of_edits(
+        self, heads: list[str], edits: list[Edit], count: int
+    ) -> dict[str, list[Hit]]:
+        hits: dict[str, list[Hit]] = {head: [] for head in heads}
+        for edit in edits:
+            for head in self._conversations.of_sources([edit.source]):
+                if head in hits and len(hits[head]) < count:
+                    snippet = f"edited {edit.path[-snippets.LENGTH :]}"
+                    place = self._place(edit.source, edit.offset, edit.at)
+                    hits[head].append(Hit(snippet, [], "tool", "assistant", *place))
+        return hits
 
     def _place(self, source: int, offset: int, at: int) -> tuple[datetime, str | None]:
         task = self._conversations.ledger.tasks.get(source)

@@ -19,13 +19,13 @@ from ccsd.protocol.control import IndexStatus, Progress
 from ccsd.search import database, lookup, writing
 from ccsd.search.child import Child
 from ccsd.search.ledger import GRACE, Ledger
-from ccsd.search.writing import Advance, Merge, Outcome
+from ccsd.search.orders import Advance, Merge, Order, Outcome
 
 T = TypeVar("T")
 
 _SMALL = 8 << 20  # what the daemon indexes by itself, while a query waits
 _LARGEST_APPEND = 128 << 20  # what a query waits for
-_BATCH = 24 << 20
+_BATCH = 16 << 20
 _FILES_IN_A_BATCH = 400
 _WORTH_MERGING = 4  # batches
 _DISK_TO_LEAVE = 64 << 20
@@ -68,7 +68,7 @@ class Index:
             try:
                 with self._reading:
                     if reader := self._reader:
-                        with reader:
+                        with database.transaction(reader):
                             return question(reader, is_complete and opened == self._opened)
             except _FAILURES as error:
                 self._recover(error, opened)
@@ -128,10 +128,11 @@ class Index:
         return GRACE if self.ledger.is_waiting else math.inf
 
     def erase(self, session_ids: list[str]) -> None:
-        """Afterwards no file of the index holds a word of these sessions, which must be gone."""
+        """Afterwards no file of the index holds a word of the files that are gone."""
         if not session_ids:
             return
         try:
+            self.catch_up()  # a namesake may have taken over a source, and must replace its rows
             opened = self._open()
             self.ledger.follow_catalog()
             # All in one turn: a write between two steps could leave the merge unfinished.
@@ -200,7 +201,7 @@ class Index:
 
     def _remove_orphans(self, writer: apsw.Connection, for_seconds: float) -> None:
         try:
-            with writer:
+            with database.transaction(writer):
                 for source in self.ledger.release(for_seconds):
                     writing.remove(writer, source)
         except apsw.Error:
@@ -221,7 +222,7 @@ class Index:
         with self._reading:
             writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
-    def _send(self, child: Child, order: Advance | Merge) -> Outcome:
+    def _send(self, child: Child, order: Order) -> Outcome:
         try:
             return child.carry_out(order)
         except CcsdError:
@@ -232,10 +233,10 @@ class Index:
     @contextmanager
     def _hands(
         self, writer: apsw.Connection, is_small: bool
-    ) -> Iterator[Callable[[Advance | Merge], Outcome]]:
+    ) -> Iterator[Callable[[Order], Outcome]]:
         """Who carries out the orders of one turn."""
         with self._child() as child:
-            yield partial(writing.carry_out, writer) if is_small else partial(self._send, child)
+            yield writing.Writer(writer).carry_out if is_small else partial(self._send, child)
 
     @contextmanager
     def _child(self) -> Iterator[Child]:

@@ -10,7 +10,8 @@ from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.session import Part, Session
 from ccsd.claude.summary import LONGEST_TITLE
 from ccsd.search.database import Source
-from ccsd.search.writing import Outcome, Task
+from ccsd.search.orders import Outcome, Task
+from ccsd.search.standing import Standing
 
 # Halfway through a move a file is nowhere, and its rows must wait for it.
 GRACE = 60.0
@@ -25,6 +26,7 @@ class Ledger:
         self.tasks: dict[int, Task] = {}  # by source, for each file that exists, done or not
         self.session_of: dict[int, str] = {}  # for the same sources
         self.sources_of: dict[str, list[int]] = {}  # by session, with the orphans
+        self.standing = Standing()
         self._orphans: dict[int, tuple[Source, float]] = {}
         self._unfinished: set[int] = set()
         self._fresh: set[int] = set()  # unfinished because of a change that we saw
@@ -59,6 +61,7 @@ class Ledger:
                 self._review(self._changed.pop())
 
     def _review(self, session_id: str) -> None:
+        self.standing.note(session_id, self._catalog.get(session_id))
         known = [self._detach(number) for number in self.sources_of.get(session_id, ())]
         numbers = [source.id for source, _ in known]
         spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)

@@ -3,7 +3,6 @@
 import math
 from functools import partial
 
-from ccsd.catalog.session import Session
 from ccsd.search.database import Kind
 from ccsd.search.evidence import Conversations, Found
 from ccsd.search.query import Phrase, Query
@@ -29,7 +28,7 @@ class Ranking:
 
     def _find_together(self) -> list[Found]:
         query, levels = self._query, []
-        if len(query.wanted) < 2:
+        if len(self._terms) < 2:
             return []
         phrases = [term.spellings[0] for term in query.wanted]
         close = _CLOSE + sum(len(phrase.stems) for phrase in phrases)
@@ -49,18 +48,18 @@ class Ranking:
             levels.append(found)
         return levels
 
-    def order(self, sessions: dict[str, Session]) -> list[str]:
+    def order(self, matches: set[str]) -> list[str]:
         """`claude -p` and SDK runs come last, and recent work breaks ties."""
-        times = {head: session.updated_at for head, session in sessions.items()}
-        heads = sorted(sorted(times), key=times.__getitem__, reverse=True)
+        standing = self._conversations.ledger.standing
+        heads = sorted(matches, key=standing.recency.__getitem__, reverse=True)
         if len(heads) < 2:
             return heads
-        headless = {head for head, session in sessions.items() if session.is_headless}
         if len(heads) > _MOST_SCORED:
-            for promising in self._signs_of_promise():
+            for promising in filter(None, self._signs_of_promise()):
                 heads.sort(key=promising.__contains__, reverse=True)
-        heads.sort(key=headless.__contains__)
-        scores = self._scores(heads[:_MOST_SCORED], sessions)
+        if headless := matches & standing.headless:
+            heads.sort(key=headless.__contains__)
+        scores = self._scores(heads[:_MOST_SCORED])
         heads[:_MOST_SCORED] = sorted(scores, key=lambda head: (head in headless, -scores[head]))
         return heads
 
@@ -74,7 +73,7 @@ class Ranking:
             signs += level.heads, level.heads_by_kind[Kind.prompt] | level.heads_by_kind[Kind.reply]
         return [*signs, rarest.heads_by_kind[Kind.title]]
 
-    def _scores(self, heads: list[str], sessions: dict[str, Session]) -> dict[str, float]:
+    def _scores(self, heads: list[str]) -> dict[str, float]:
         everything = len(self._conversations.ledger.sources_of)
         rarities = [math.log(1.5 + everything / max(len(term.heads), 1)) for term in self._terms]
         counts = [self._counts(number) for number in range(len(self._terms))]
@@ -82,7 +81,7 @@ class Ranking:
         for head in heads:
             sources = self._conversations.sources(head)
             # In steps, so that sessions of about one length can tie.
-            length = 1 << (sessions[head].summary.messages // 8).bit_length()
+            length = 1 << (self._conversations.messages(head) // 8).bit_length()
             score = sum(
                 rarity * _strength(term, count, head, sources, length)
                 for term, rarity, count in zip(self._terms, rarities, counts, strict=True)

@@ -1,7 +1,6 @@
 """Answering a search request."""
 
 import math
-from collections import defaultdict
 from datetime import UTC, datetime
 from functools import partial
 
@@ -9,7 +8,7 @@ import apsw
 
 from ccsd.catalog.view import View
 from ccsd.errors import CcsdError
-from ccsd.protocol.search import Hit, Match, Matches, Search
+from ccsd.protocol.search import Match, Matches, Search
 from ccsd.search.database import Kind, source_of
 from ccsd.search.evidence import Conversations, Found
 from ccsd.search.hits import Quoter
@@ -33,28 +32,32 @@ def _answer(
     edits = conversations.lookup.edits(request.file) if request.file else []
 
     heads, found = _matching(conversations, query, request.query, edits if request.file else None)
+    heads = _narrowed(conversations, heads, request)
+    ranking = Ranking(conversations, query, found)
+    shown = ranking.order(heads)[: request.limit]
+    quoter = Quoter(conversations, query.wanted)
+    if query.wanted:
+        hits = quoter.hits(shown, found, ranking.together, request.hits)
+    else:
+        hits = quoter.hits_of_edits(shown, edits, request.hits)
+    rows = [
+        view.extended_row(Match, session, hits=hits[head])
+        for head in shown
+        if (session := conversations.representative(head))
+    ]
+    return Matches(rows, len(heads), not is_complete, index.problem)
+
+
+def _narrowed(conversations: Conversations, heads: set[str], request: Search) -> set[str]:
+    view = conversations.view
     if request.exclude and (excluded := _excluded(view, request.exclude)):
-        heads -= conversations.of_sessions([excluded])
+        heads = heads - conversations.of_sessions([excluded])
     if request.scope:
-        heads &= conversations.of_sessions(s.id for s in view.sessions(request.scope))
-    sessions = conversations.representatives(heads)
+        heads = heads & conversations.of_sessions(s.id for s in view.sessions(request.scope))
     if request.states:
-        sessions = {h: s for h, s in sessions.items() if view.state(s) in request.states}
-    hits: dict[str, list[Hit]] = defaultdict(list)
-    shown = []
-    if sessions:
-        ranking = Ranking(conversations, query, found)
-        shown = ranking.order(sessions)[: request.limit]
-        quoter = Quoter(conversations, query.wanted)
-        if query.wanted and request.hits:
-            hits = quoter.hits(shown, found, ranking.together, request.hits)
-        elif edits:
-            for edit in edits:
-                for head in conversations.of_sources([edit.source]):
-                    if len(hits[head]) < request.hits:
-                        hits[head].append(quoter.of_edit(edit))
-    rows = [view.extended_row(Match, sessions[head], hits=hits[head]) for head in shown]
-    return Matches(rows, len(sessions), not is_complete, index.problem)
+        sessions = ((head, conversations.representative(head)) for head in heads)
+        heads = {head for head, s in sessions if s and view.state(s) in request.states}
+    return conversations.showable(heads)
 
 
 def _seconds(moment: datetime | None, otherwise: int) -> int:
@@ -81,7 +84,7 @@ def _matching(
     found = []
     for term in query.wanted:
         found.append(conversations.find(term.expression))
-        heads = set(found[-1].heads) if heads is None else heads & found[-1].heads
+        heads = found[-1].heads if heads is None else heads & found[-1].heads
         if not heads:
             return heads, []
     if heads is None:

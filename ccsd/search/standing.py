@@ -1,0 +1,25 @@
+"""What ordering and hiding need to know of each session.
+
+A common word matches thousands of them. Kept ready like this, no Python code runs for each.
+"""
+
+from collections import defaultdict
+
+from ccsd.catalog.session import Session
+
+
+class Standing:
+    def __init__(self) -> None:
+        self.recency: dict[str, tuple[float, str]] = defaultdict(lambda: (0, ""))
+        self.headless: set[str] = set()
+        self.only_kept: set[str] = set()  # expired or trashed
+        self.empty: set[str] = set()  # gone, or without a message
+
+    def note(self, session_id: str, session: Session | None) -> None:
+        self.recency[session_id] = session.updated_at.timestamp() if session else 0, session_id
+        for group, belongs in (
+            (self.headless, session and session.is_headless),
+            (self.only_kept, session and session.place == "kept"),
+            (self.empty, not session or not session.summary.messages),
+        ):
+            (group.add if belongs else group.discard)(session_id)
