@@ -80,6 +80,7 @@ class Stored(records.Record, rename="camel", gc=False):
     compact_metadata: Compaction | None = None
     version: str | None = None
     is_api_error_message: bool | None = None
+    is_display_only: bool | None = None
 
 
 def timestamp(moment: datetime) -> str:
@@ -91,6 +92,12 @@ def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
+def _label(pair: Json, key: str) -> str:
+    """What the value in `{"name": ..., "value": ...}` is called."""
+    labels = (pair.get(each) for each in ("name", "Name", "key", "Key", "selector"))
+    return next((label for label in labels if isinstance(label, str)), key)
+
+
 @dataclass
 class Porter:
     rewrite: Rewrite
@@ -100,7 +107,8 @@ class Porter:
 
     def record(self, stored: Stored) -> Json | None:
         """Without its place in the chain. None if nothing of it travels."""
-        record = self._body(stored)
+        # The client shows these to its user and never sends them, so they can hold anything.
+        record = None if stored.is_display_only else self._body(stored)
         if record is None:
             return None
         if moment := parse_time(stored.timestamp):
@@ -219,7 +227,7 @@ class Porter:
             return [self.value(x, name, depth + 1) for x, name in zip(value, names, strict=False)]
         ported: Json = {}
         for old, item in value.items():
-            name = value["name"] if old == "value" and isinstance(value.get("name"), str) else old
+            name = _label(value, key) if old in ("value", "Value") else old
             new = self.rewrite(old, "")
             ported[f"{new} {len(ported)}" if new in ported else new] = self.value(
                 item, name, depth + 1

@@ -34,7 +34,7 @@ class ImportPlan(msgspec.Struct):
     title: str
     project: str
     side_folder: str  # where its subagents and tool results will lie
-    inbox: str  # an empty folder, in which the client writes files named 0, 1, 2 ...
+    inbox: str  # an empty folder, which the client locks and fills with files named 0, 1, 2 ...
 
 
 class ImportOffer(msgspec.Struct):
@@ -47,7 +47,6 @@ class PrepareImport(Request[ImportOffer], tag="prepare_import"):
     title: str
     project: str
     fingerprint: Fingerprint
-    pid: int  # once this process has gone, its inbox is removed
     again: bool = False
 
 

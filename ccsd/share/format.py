@@ -1,7 +1,5 @@
 """The format of session-share with our added keys, and reading a file that nobody vouches for."""
 
-import codecs
-import json
 import os
 from functools import partial
 from itertools import chain
@@ -22,6 +20,7 @@ LARGEST_FILE = 512 << 20
 LARGEST_RECORD = LINE_LIMIT - (1 << 20)
 MOST_RECORDS = 1_000_000
 MOST_SIDE_FILES = 10_000
+_CUT_OFF = "is cut off; ask for it again"
 
 
 class AgentNotes(msgspec.Struct, rename="camel", omit_defaults=True):
@@ -94,17 +93,17 @@ def refuse(path: Path, reason: str) -> NoReturn:
 def _utf8(path: Path) -> bytearray:
     too_large = f"is larger than {LARGEST_FILE >> 20} MiB"
     data = bytearray()
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         if os.fstat(file.fileno()).st_size > LARGEST_FILE:
             refuse(path, too_large)
-        decoder = codecs.getincrementaldecoder(json.detect_encoding(file.peek(4)))()
         try:
-            for chunk in chain(iter(partial(file.read, files.CHUNK), b""), [b""]):
-                data += decoder.decode(chunk, final=not chunk).encode()
+            for chunk in iter(partial(file.read, files.CHUNK), ""):
+                data += chunk.encode()
                 if len(data) > LARGEST_FILE:  # a pipe has no size
                     refuse(path, too_large)
-        except UnicodeError:
-            refuse(path, "is cut off or not UTF-8 text" if chunk else "is cut off")
+        except UnicodeDecodeError as error:
+            is_cut = error.reason == "unexpected end of data"
+            refuse(path, _CUT_OFF if is_cut else "is not UTF-8 text; save it as UTF-8")
     return data
 
 
@@ -121,5 +120,5 @@ def _parse(path: Path, data: bytearray, shape: type[T]) -> T:
             if (content := decode(bytes(data), shape)) is not None:
                 return content
         if "truncated" in str(error):
-            refuse(path, "is cut off; ask for it again" if data.strip() else "is empty")
+            refuse(path, _CUT_OFF if data.strip() else "is empty")
         refuse(path, f"is not a shared session ({error})")

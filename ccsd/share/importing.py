@@ -1,7 +1,6 @@
 """Turning a shared file into a session's files, which the daemon then moves into place."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -10,18 +9,16 @@ from typing import Any
 
 import msgspec
 
-from ccsd import system
 from ccsd.claude.chain import live_chain
 from ccsd.claude.mending import mended
 from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, Stored, timestamp
 from ccsd.claude.reader import decode
 from ccsd.claude.records import is_turn, title_record
 from ccsd.claude.summary import LONGEST_TITLE
-from ccsd.errors import CcsdError
 from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import SessionRow
 from ccsd.protocol.sharing import FinishImport, ImportPlan, PrepareImport
-from ccsd.share import format
+from ccsd.share import format, inbox
 from ccsd.share.names import AGENT_ID, RESULT_NAME
 from ccsd.share.paths import Localiser
 
@@ -72,15 +69,12 @@ class Incoming:
     ) -> tuple[SessionRow, bool]:
         """Returns the session, and whether it is new rather than from an earlier import."""
         title = _one_line(title or "") or _one_line(f"Imported: {self._title()}")
-        request = PrepareImport(self.id[:40], title, project, self._fingerprint, os.getpid(), again)
+        request = PrepareImport(self.id[:40], title, project, self._fingerprint, again)
         offer = ask(request)
         if offer.plan is None:
             return offer.earlier, False
-        try:
-            names = _fill(Path(offer.plan.inbox), self.files(offer.plan, user_home))
+        with inbox.filled(offer.plan.inbox, self.files(offer.plan, user_home)) as names:
             return ask(FinishImport(offer.plan, self._fingerprint, names[1:])), True
-        finally:
-            shutil.rmtree(offer.plan.inbox, ignore_errors=True)
 
     def _title(self) -> str:
         return (self._file.session.title or "").removeprefix("Imported: ").strip() or "untitled"
@@ -141,18 +135,3 @@ def _dated(records: Iterator[Json]) -> Iterator[Json]:
     for record in records:
         latest = record.setdefault("timestamp", latest)
         yield record
-
-
-def _fill(inbox: Path, contents: Iterable[tuple[str, Iterable[bytes]]]) -> list[str]:
-    names: list[str] = []
-    for name, pieces in contents:
-        try:
-            descriptor = os.open(inbox / str(len(names)), os.O_WRONLY | os.O_CREAT, 0o600)
-        except FileNotFoundError:
-            raise CcsdError("the daemon was restarted; import the file again") from None
-        with open(descriptor, "wb", buffering=1 << 20) as file:
-            file.writelines(pieces)
-            file.flush()
-            system.sync(descriptor)
-        names.append(name)
-    return names

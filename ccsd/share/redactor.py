@@ -76,5 +76,5 @@ class _Search:
 
     def _read_field(self, text: str, key: str) -> None:
         self.finder.read(text)
-        if key and len(text) < _LONGEST_FIELD and "\n" not in text:
+        if key and len(text) < _LONGEST_FIELD:
             self.finder.read(f"{key[-_SHORT:]}: {msgspec.json.encode(text).decode()}")

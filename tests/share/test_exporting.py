@@ -98,6 +98,8 @@ def test_secrets_in_a_tools_fields_are_known_by_their_keys(sender):
         "pin_password": 90417733,
         "args": ["--token", "k3Jd82hsLq0v7Zp1xY5w", "-v"],
         "env": [{"name": "DB_PASSWORD", "value": 'a"b\\c-9911'}],
+        "tags": [{"Key": "ApiSecret", "Value": "plum"}],
+        "passphrase": {"value": "two\nlines 77"},
     }
     session = sender.session().user("go").tool("mcp__db__open", given, "ok")
     assert messages(sender, session)[1]["message"]["content"][0]["input"] == {
@@ -106,6 +108,8 @@ def test_secrets_in_a_tools_fields_are_known_by_their_keys(sender):
         "pin_password": "[REDACTED]",
         "args": ["--token", "[REDACTED]", "-v"],
         "env": [{"name": "DB_PASSWORD", "value": "[REDACTED]"}],
+        "tags": [{"Key": "ApiSecret", "Value": "[REDACTED]"}],
+        "passphrase": {"value": "[REDACTED]"},
     }
 
 
@@ -115,6 +119,7 @@ def test_only_what_is_on_the_allow_list_travels(sender):
     session.add("attachment", attachment={"type": "prompt_snapshot", "content": "private-5"})
     session.assistant([{"type": "text", "text": "hi", "citations": ["private-6"]}])
     session.assistant([{"type": "future_block", "text": "private-7"}])
+    session.add("system", subtype="local_command", isDisplayOnly=True, content="private-9")
     session.user("more", toolUseResult={"stdout": "private-8"})
     report, text = export(sender, session, sanitize=False)
     assert "private-" not in text

@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import subprocess
+import sys
 import uuid
 from pathlib import Path
 
@@ -11,10 +12,10 @@ from ccsd.claude.layout import folder_name
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Delete
 from ccsd.protocol.sharing import FinishImport, PrepareImport
-from ccsd.share import format
+from ccsd.share import format, inbox
 from ccsd.share.importing import Incoming
 from tests.share.conversations import assert_valid, read_records, said
-from tests.support.home import CCSCTL, SAMPLES, tree
+from tests.support.home import CCSCTL, SAMPLES, tree, wait_for
 
 SAMPLE = SAMPLES / "session-share-v1.json"
 SAMPLE_ID = "550e8400-e29b-41d4-a716-446655440000"
@@ -98,7 +99,6 @@ def test_files_that_mail_and_editors_touched_are_the_same_file(home):
     text = SAMPLE.read_text()
     for touched in (
         text.replace("\n", "\r\n").encode("utf-8-sig"),
-        text.encode("utf-16"),
         json.dumps(sample(), indent="\t", sort_keys=True).encode() + b"\n\n",
     ):
         session, is_new = bring_in(home, saved(home, touched))
@@ -135,6 +135,7 @@ def test_nothing_that_carries_behaviour_gets_in(home):
     for fields in (
         {"type": "attachment", "attachment": {"type": "prompt_snapshot", "content": "EVIL"}},
         {"type": "attachment", "attachment": {"type": "hook_success", "content": "EVIL"}},
+        {"type": "system", "subtype": "local_command", "isDisplayOnly": True, "content": "EVIL"},
         {"type": "system", "subtype": "stop_hook_summary", "content": "EVIL"},
     ):
         last = {**fields, "uuid": str(uuid.uuid4()), "parentUuid": last["uuid"]}
@@ -160,21 +161,25 @@ def test_no_id_or_name_writes_outside_the_session(home):
 
 
 def test_the_daemon_checks_names_itself(home):
-    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64, os.getpid())).plan
-    for number in "01":
-        Path(plan.inbox, number).write_text("{}\n")
-    with pytest.raises(CcsdError, match="own files"):
+    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64)).plan
+    filled = inbox.filled(plan.inbox, [("", [b"{}\n"])] * 2)
+    with filled, pytest.raises(CcsdError, match="own files"):
         home.ask(FinishImport(plan, "0" * 64, ["tool-results/../../../x"]))
     assert tree(home.claude) == {}
 
 
-def test_the_inbox_of_a_killed_client_is_removed(home):
-    client = home.spawn()
-    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64, client.pid)).plan
-    client.kill()
-    client.wait()
+def test_a_killed_client_leaves_no_text_behind(home):
+    plan = home.ask(PrepareImport(SAMPLE_ID, "t", str(home.project), "0" * 64)).plan
+    script = (
+        "import sys, time; from ccsd.share.inbox import filled\n"
+        "with filled(sys.argv[1], [('', [b'text'])]): time.sleep(60)"
+    )
+    client = home.spawn(sys.executable, "-c", script, plan.inbox)
+    wait_for(lambda: list(tree(Path(plan.inbox)).values()) == [b"text"])
     bring_in(home, SAMPLE)
-    assert not Path(plan.inbox).exists()
+    assert Path(plan.inbox, "0").exists()
+    client.kill()
+    wait_for(lambda: not Path(plan.inbox).exists())
 
 
 def nested(depth):
@@ -190,6 +195,7 @@ def nested(depth):
         (b"# A conversation\n", "is not a shared session"),
         (b'{"name": "package"}', "is not a shared session"),
         (SAMPLE.read_text().encode("big5"), "not UTF-8"),
+        (SAMPLE.read_text().encode("utf-16"), "save it as UTF-8"),
         (b'{"version": "2.0", "messages": 1}', "format version '2.0'"),
         (b'{"version": "1.0", "messages": []}', "has no messages"),
         (b'{"version": "1.0", "messages": [1]}', "message 1 is not a record"),

@@ -1,13 +1,9 @@
 import os
-import shutil
-import tempfile
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-
-import psutil
 
 from ccsd import files
 from ccsd.catalog.session import Part, Session
@@ -23,11 +19,10 @@ from ccsd.protocol.sharing import (
     PrepareImport,
     ShareSource,
 )
+from ccsd.share import inbox
 from ccsd.share.names import SIDE_FILE
 from ccsd.store.relocating import existing_directory
 from ccsd.store.transfer import bring_in
-
-_INBOX = "inbox-"
 
 
 def share_source(daemon: Daemon, request: GetShareSource) -> ShareSource:
@@ -71,7 +66,6 @@ def _results(parts: Iterable[Part]) -> dict[str, str]:
 
 def prepare_import(daemon: Daemon, request: PrepareImport) -> ImportOffer:
     store, project = daemon.store, existing_directory(request.project)
-    _remove_abandoned_inboxes(store.staging)
     with suppress(FileNotFoundError):
         earlier = daemon.catalog.get(_receipt(daemon, request.fingerprint).read_text().strip())
         if earlier and not request.again and daemon.view.state(earlier) != "trashed":
@@ -82,20 +76,19 @@ def prepare_import(daemon: Daemon, request: PrepareImport) -> ImportOffer:
     # A name has to lead to one session, here and in agent-deck.
     taken = {session.name for session in daemon.catalog.sessions()}
     titles = (f"{request.title} ({n})" if n > 1 else request.title for n in count(1))
-    files.make_folder(store.staging)
     plan = ImportPlan(
         session_id,
         next(title for title in titles if title not in taken),
         project,
         str(store.home / "projects" / folder / session_id),
-        tempfile.mkdtemp(prefix=f"{_INBOX}{request.pid}-", dir=store.staging),
+        inbox.make(store.staging),
     )
     return ImportOffer(plan=plan)
 
 
 def finish_import(daemon: Daemon, request: FinishImport) -> SessionRow:
-    store, plan, inbox = daemon.store, request.plan, Path(request.plan.inbox)
-    is_ours = inbox.parent == store.staging and inbox.name.startswith(_INBOX)
+    store, plan, source = daemon.store, request.plan, Path(request.plan.inbox)
+    is_ours = source.parent == store.staging and source.name.startswith(inbox.PREFIX)
     if not is_ours or not all(map(SIDE_FILE.fullmatch, request.side_files)):
         raise CcsdError("an import may only bring in a session's own files", "bad_request")
     folder = layout.folder_name(existing_directory(plan.project))
@@ -107,9 +100,9 @@ def finish_import(daemon: Daemon, request: FinishImport) -> SessionRow:
             target = staged / "projects" / folder / name
             files.make_folder(target.parent)
             try:
-                os.rename(inbox / str(number), target)
+                os.rename(source / str(number), target)
             except FileNotFoundError:
-                raise CcsdError("the daemon was restarted; import the file again") from None
+                raise CcsdError(inbox.GONE) from None
         for each in {(staged / "projects" / folder / name).parent for name in names}:
             files.sync_folder(each)
         # First, because a receipt counts only while its session exists.
@@ -139,12 +132,6 @@ def _is_free(daemon: Daemon, folder: str, session_id: str) -> bool:
             for root in (store.home, store.archive)
         )
     )
-
-
-def _remove_abandoned_inboxes(staging: Path) -> None:
-    for inbox in staging.glob(f"{_INBOX}[0-9]*-*"):
-        if not psutil.pid_exists(int(inbox.name.split("-")[1])):
-            shutil.rmtree(inbox, ignore_errors=True)
 
 
 HANDLERS = {

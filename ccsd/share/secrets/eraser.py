@@ -15,6 +15,7 @@ from ccsd.share.secrets.values import is_common, is_words
 REDACTED = "[REDACTED]"
 # Previews and titles cut secrets short. This much of one's beginning is taken out too.
 _HEAD = 16
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _LONGEST_LEAD = 60
 _LONGEST_OVERLAP = 200  # of two secrets
 
@@ -48,7 +49,7 @@ class Eraser:
             self._fields.setdefault(value, []).append((lead, found.kind))
             return
         escaped = msgspec.json.encode(value).decode()[1:-1]
-        unescaped = re.sub(r"\\(.)", r"\1", value)
+        unescaped = re.sub(r"\\(.)", lambda match: _ESCAPED.get(match[1], match[1]), value)
         for spelling in (value, escaped, unescaped, quote(value, safe=""), unquote(value)):
             if not is_common(spelling.encode()):
                 self._spellings.setdefault(spelling, _Spelling(found.kind, 0, is_word))
