@@ -1,19 +1,17 @@
 """ctx: context snapshots."""
 
-import json as json_module
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
-import msgspec
 import typer
 
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import DryRun, Json, Project, Yes
-from ccsctl.tables import Column, print_fields, print_table
-from ccsd.catalog.references import fold
+from ccsctl.snapshot_tables import print_hits, print_snapshots
+from ccsctl.tables import print_fields
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import Scope
 from ccsd.protocol.snapshots import (
@@ -30,8 +28,8 @@ from ccsd.protocol.snapshots import (
     Source,
     StoreKind,
 )
-from ccsd.snapshots.drafts import LARGEST_SNAPSHOT
-from ccsd.snapshots.presenting import icon, snapshot_text
+from ccsd.snapshots.drafts import EXAMPLE, LARGEST_SNAPSHOT, items_from
+from ccsd.snapshots.presenting import snapshot_text
 
 app = typer.Typer()
 ctx = typer.Typer(no_args_is_help=True)
@@ -43,9 +41,6 @@ app.add_typer(
 )
 
 _HITS_SHOWN = 50
-_BEFORE_MATCH = 15
-_EXCERPT = 200
-_EXAMPLE = '[{"category": "task", "content": "…"}]'
 
 
 class StoreChoice(StrEnum):
@@ -87,7 +82,7 @@ def save(
     """
     caller = Caller.of(context)
     caller.needs_client()
-    items = _read_items()
+    items = _piped_items()
     for item in items:
         item.session_id = session or item.session_id or caller.env.get("CLAUDE_CODE_SESSION_ID")
     kind: StoreKind | None = store.value if store else None
@@ -100,22 +95,10 @@ def save(
         caller.say(f"Saved {items_saved} as {row.id} in {caller.short_path(row.path)}")
 
 
-def _read_items() -> list[NewItem]:
+def _piped_items() -> list[NewItem]:
     if not sys.stdin or sys.stdin.isatty():
-        raise CcsdError(f"pipe the items in as JSON, like {_EXAMPLE}", "bad_request")
-    data = sys.stdin.buffer.read(LARGEST_SNAPSHOT + 1)
-    if len(data) > LARGEST_SNAPSHOT:
-        raise CcsdError(f"the items are over {LARGEST_SNAPSHOT >> 20} MiB; nothing was saved")
-    try:
-        value = json_module.loads(data, strict=False)
-        items = msgspec.convert([value] if isinstance(value, dict) else value, list[NewItem])
-        msgspec.json.encode(items)  # refuses half of a surrogate pair
-    except UnicodeError:
-        raise CcsdError("the input is not UTF-8 text; nothing was saved") from None
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
-        problem = f"the input is no JSON array like {_EXAMPLE}: {error}"
-        raise CcsdError(f"{problem}; nothing was saved") from None
-    return items
+        raise CcsdError(f"pipe the items in as JSON, like {EXAMPLE}", "bad_request")
+    return items_from(sys.stdin.buffer.read(LARGEST_SNAPSHOT + 1))
 
 
 @ctx.command("list")
@@ -135,7 +118,7 @@ def list_snapshots(
     if json:
         caller.say_json(found.snapshots)
     elif found.snapshots:
-        _print_snapshots(caller, found.snapshots, with_project=source.scope is None)
+        print_snapshots(caller, found.snapshots, with_project=source.scope is None)
     else:
         caller.warn(f"No snapshots{_where(source, project)}.")
     _warn_of(caller, found.problems)
@@ -184,33 +167,12 @@ def search(
     if json:
         caller.say_json(found.hits)
     elif found.hits:
-        columns = [Column("ID", "cyan"), Column("SAVED", "dim", optional=True)]
-        columns.append(Column("PROJECT", "dim", narrowest=12, keep_end=True, optional=True))
-        columns += [Column("TITLE", narrowest=12), Column("ITEM", narrowest=36)]
-        rows = (
-            (
-                hit.snapshot,
-                caller.local_time(hit.created_at)[:10],
-                "" if source.scope else caller.short_path(hit.project),
-                hit.title,
-                f"{icon(hit.category)} {_excerpt(hit.content, query)}",
-            )
-            for hit in found.hits
-        )
-        print_table(caller, columns, rows)
+        print_hits(caller, found.hits, query, with_project=source.scope is None)
         if found.total > len(found.hits):
             caller.warn(f"The newest {len(found.hits)} of {found.total:,}; --limit shows more.")
     else:
         caller.warn(f"No item matches{_where(source, project)}.")
     _warn_of(caller, found.problems)
-
-
-def _excerpt(content: str, query: str) -> str:
-    line = text.one_line(content)
-    folded = fold(line)
-    at = min((folded.find(word) for word in fold(query).split() if word in folded), default=0)
-    start = at - _BEFORE_MATCH if at > 2 * _BEFORE_MATCH else 0
-    return text.shorten(("…" if start else "") + line[start : start + _EXCERPT + 1], _EXCERPT)
 
 
 @ctx.command()
@@ -236,7 +198,7 @@ def clean(
     old = result.snapshots
     _warn_of(caller, result.problems)
     if old and not json:
-        _print_snapshots(caller, old, with_project=len({row.project for row in old}) > 1)
+        print_snapshots(caller, old, with_project=any(row.project != caller.cwd for row in old))
     if old and not yes and not dry_run:
         for row in old if json else ():
             caller.warn(
@@ -252,7 +214,8 @@ def clean(
     elif old:
         caller.say(f"{'Would remove' if dry_run else 'Removed'} {_amount(old)}.")
     else:
-        caller.warn(f"No snapshot is older than {text.count(days, 'day')}.")
+        which = "with such an id " if only else ""
+        caller.warn(f"No snapshot {which}is older than {text.count(days, 'day')}.")
 
 
 @ctx.command()
@@ -312,30 +275,3 @@ def _amount(rows: Sequence[SnapshotRow]) -> str:
 def _warn_of(caller: Caller, problems: list[str]) -> None:
     for problem in problems:
         caller.warn(f"ccsctl: {problem}")
-
-
-def _print_snapshots(caller: Caller, snapshots: Sequence[SnapshotRow], with_project: bool) -> None:
-    columns = [
-        Column("ID", "cyan"),
-        Column("SAVED", "dim"),
-        Column("TITLE", narrowest=20),
-        Column("PROJECT", "dim", narrowest=14, keep_end=True),
-        Column("ITEMS", "dim", right=True),
-        Column("CTX", "dim", right=True, optional=True),
-        Column("CATEGORIES", optional=True),
-        Column("STORE", "dim", optional=True),
-    ]
-    rows = (
-        (
-            row.id,
-            caller.local_time(row.created_at),
-            row.title,
-            caller.short_path(row.project) if with_project else "",
-            str(row.item_count),
-            "" if row.context_percentage is None else f"{row.context_percentage:.0f}%",
-            "".join(dict.fromkeys(map(icon, row.categories))),
-            row.store,
-        )
-        for row in snapshots
-    )
-    print_table(caller, columns, rows)

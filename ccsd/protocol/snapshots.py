@@ -28,7 +28,7 @@ CATEGORIES = {
 }
 
 
-class Item(msgspec.Struct, frozen=True):
+class Item(msgspec.Struct, frozen=True, gc=False):
     category: str  # a database may hold others than CATEGORIES, such as `auto-dump`
     content: str
     title: str = ""  # empty unless it differs from the snapshot's
@@ -78,7 +78,7 @@ class GetSnapshot(Request[Snapshot], tag="ctx.get"):
     source: Source = Source()
 
 
-class ItemHit(msgspec.Struct):
+class ItemHit(msgspec.Struct, gc=False):
     snapshot: str  # its id
     title: str
     project: str

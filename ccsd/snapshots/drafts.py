@@ -1,15 +1,19 @@
 """What a snapshot says, apart from where it lies; and checking the items that users hand in."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+import msgspec
+
 from ccsd.errors import CcsdError
 from ccsd.protocol.snapshots import CATEGORIES, Item, NewItem
 
 LARGEST_SNAPSHOT = 8 << 20
+EXAMPLE = '[{"category": "task", "content": "…"}]'
 
 _LONGEST_LABEL = 200
 _TITLE_FROM_CONTENT = 60
@@ -42,6 +46,21 @@ def title_from(items: list[Item]) -> str:
         return " · ".join(titles[:_TITLES_SHOWN]) + (" …" if titles[_TITLES_SHOWN:] else "")
     start = one_line(items[0].content[:1000].partition("\n")[0]) if items else ""
     return start[:_TITLE_FROM_CONTENT].rstrip() or "(untitled)"
+
+
+def items_from(data: bytes) -> list[NewItem]:
+    if len(data) > LARGEST_SNAPSHOT:
+        raise CcsdError(f"the items are over {LARGEST_SNAPSHOT >> 20} MiB; nothing was saved")
+    try:
+        value = json.loads(data, strict=False)
+        items = msgspec.convert([value] if isinstance(value, dict) else value, list[NewItem])
+        msgspec.json.encode(items)  # refuses half of a surrogate pair
+    except UnicodeError:
+        raise CcsdError("the input is not UTF-8 text; nothing was saved") from None
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        problem = f"the input is no JSON array like {EXAMPLE}: {error}"
+        raise CcsdError(f"{problem}; nothing was saved") from None
+    return items
 
 
 def drafts_from(new_items: list[NewItem], title: str | None, now: datetime) -> list[Draft]:

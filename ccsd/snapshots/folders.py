@@ -74,11 +74,10 @@ def folder_for_saving(scope: Scope, known: set[str]) -> Folder:
         directory = roots.pop() if len(roots) == 1 else ""
         if not os.path.isdir(directory):
             raise _no_such_project(scope)
-    nearest = (folder for folder in map(Folder, _up_to_root(directory)) if folder.exists)
-    return next(nearest, Folder(_root(directory)))
+    return _nearest(directory)
 
 
-def folders_of(scope: Scope | None, known: set[str], exact: bool) -> list[Folder]:
+def folders_of(scope: Scope | None, known: set[str], exact: bool = False) -> list[Folder]:
     """The existing ones of a project, or without `scope` of all the `known` directories."""
     directories = known - {""}
     if scope:
@@ -89,6 +88,23 @@ def folders_of(scope: Scope | None, known: set[str], exact: bool) -> list[Folder
             raise _no_such_project(scope)
     places = {place for directory in directories for place in _up_to_root(directory)}
     return [folder for folder in map(Folder, sorted(places)) if folder.exists]
+
+
+def folders_for_cleaning(scope: Scope, known: set[str]) -> list[Folder]:
+    """The one that a save would use, and those below. A subfolder never stands for its siblings."""
+    folders = folders_of(scope, known, exact=True)
+    directory = _typed_directory(scope, known)
+    if directory is None:
+        name = scope.project.casefold()
+        named = [each for each in known if os.path.basename(each).casefold() == name]
+        directory = min(named, key=len, default=os.path.join(scope.cwd, scope.project))
+    own = _nearest(directory)
+    return [f for f in folders if f == own or Path(f.path).is_relative_to(directory)]
+
+
+def _nearest(directory: str) -> Folder:
+    existing = (folder for folder in map(Folder, _up_to_root(directory)) if folder.exists)
+    return next(existing, Folder(_root(directory)))
 
 
 def _no_such_project(scope: Scope) -> CcsdError:

@@ -84,8 +84,10 @@ def parse(text: str, named_time: datetime | None, modified: datetime) -> Draft:
     body = _Body()
     for line in lines:
         body.take(line)
-    if not body.is_snapshot and not facts.keys() & {"created_at", "session_id"}:
-        raise ValueError("it has neither the front matter nor the headings of a snapshot")
+    # Anyone's notes may have a heading such as "Tasks", and `clean` must not take them.
+    is_recognised = body.has_title_label or (body.has_category and named_time)
+    if not is_recognised and not facts.keys() & {"created_at", "session_id"}:
+        raise ValueError("it lacks the front matter, or the name and headings of a snapshot")
     created = named_time or modified
     if written := facts.get("created_at"):
         try:
@@ -165,7 +167,8 @@ class _Body:
     """No text is dropped: what stands under a heading of the user's own becomes `custom`."""
 
     title: str = ""
-    is_snapshot: bool = False
+    has_title_label: bool = False
+    has_category: bool = False
     blocks: list[_Block] = field(default_factory=list)
     _category: str = "custom"
     _subtitle: str = ""
@@ -181,6 +184,8 @@ class _Body:
         elif not line.strip():
             if block:
                 block.add(line)
+        elif block and block.marker_at == 0 and line.startswith("  "):  # most lines, so tried early
+            block.add(line)
         elif heading := _HEADING.fullmatch(line):
             self._take_heading(len(heading[1] or heading[3]), heading[2] or heading[4] or "")
         elif _RULE.fullmatch(line.rstrip()):
@@ -204,12 +209,12 @@ class _Body:
     def _take_heading(self, level: int, words: str) -> None:
         words, self._open = one_line(words), None
         if category := _CATEGORY_OF.get(_letters(words)) or _category_by_icon(level, words):
-            self._category, self._subtitle, self.is_snapshot = category, "", True
+            self._category, self._subtitle, self.has_category = category, "", True
             if _letters(words) not in _CATEGORY_OF:
                 self._subtitle = words
         elif level == 1 and not self.title:
             self.title = _TITLE.sub("", words)
-            self.is_snapshot |= self.title != words
+            self.has_title_label = self.title != words
         else:
             self._category, self._subtitle = self._category if level > 2 else "custom", words
 

@@ -53,12 +53,12 @@ def search(query: str, snapshots: list[Saved], category: str | None) -> list[Ite
     """By substring, which also finds words in scripts that are written without spaces."""
     if not (words := fold(query).split()):
         raise CcsdError("give a word to search for", "bad_request")
-    longest = max(words, key=len)
+    longest, *others = sorted(words, key=len, reverse=True)
     hits = []
     for saved in snapshots:
         draft = saved.draft
         for item, text in zip(draft.items, saved.searchable, strict=True):
-            if longest in text and all(map(text.__contains__, words)):
+            if longest in text and (not others or all(map(text.__contains__, others))):
                 if category in (None, item.category):
                     where = saved.id, item.title or draft.title, saved.project, draft.created_at
                     hits.append(ItemHit(*where, item.category, item.content, item.tags))

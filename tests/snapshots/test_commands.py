@@ -18,6 +18,7 @@ from tests.snapshots.ctx_save import (
     write_markdown,
 )
 from tests.support.home import tree
+from tests.support.transcripts import DAY, age
 
 both_stores = pytest.mark.parametrize("store", ["markdown", "sqlite"])
 NESTED = "第一行\n\n- nested\n  - 更深\n```py\n# code\n```"
@@ -233,3 +234,49 @@ def test_the_reminder_is_configurable(home):
     assert "at 55%, at most every 60 s" in home.run("ctx", "settings").stdout
     home.configure("[context]\nremind_at_percent = 170")
     assert "remind_at_percent" in home.run("ctx", "settings", code=1).stderr
+
+
+def test_clean_in_a_subfolder_spares_its_siblings(home):
+    git(home.project, "init")
+    git(home.project, "commit", "--allow-empty", "-m", "first")
+    git(home.project, "worktree", "add", home.path / "tree")
+    places = {name: home.project / name for name in ("", "api", "api/v2", "web")}
+    for name, place in (places | {"tree": home.path / "tree"}).items():
+        write_markdown(place, MARKDOWN.replace("Checkout 重構", f"in /{name}"))
+        home.session(place).turn()
+    (home.project / "api" / "src").mkdir()
+
+    def doomed(*options, **run):
+        return sorted(titles(home, "clean", "--dry-run", *options, **run))
+
+    assert doomed(cwd=places["api"]) == doomed("-p", "api") == ["in /api", "in /api/v2"]
+    assert doomed("-p", "api/src") == ["in /api"]
+    assert doomed(cwd=home.path / "tree") == ["in /tree"]
+    assert doomed() == ["in /", "in /api", "in /api/v2", "in /web"]
+
+
+def test_clean_spares_notes_that_only_share_a_heading(home):
+    notes = write_markdown(home.project, "# Plans\n\n## Tasks\n\n- ship it\n", "TODO.md")
+    age(notes, 90 * DAY)
+    assert "TODO.md" in home.run("ctx", "clean", "--yes").stderr
+    assert notes.exists()
+
+
+def test_a_clean_that_fails_half_way_says_what_went(home, database):
+    refusal = "SELECT RAISE(ABORT, 'pinned')"
+    query(database, f"CREATE TRIGGER t BEFORE DELETE ON context_saves BEGIN {refusal}; END")
+    assert "pinned; 1 of 2 were removed" in home.run("ctx", "clean", "--yes", code=1).stderr
+    assert titles(home, "list") == ["Cache · Fix", "Old"]
+
+
+def test_a_database_with_its_own_search_index_takes_saves_and_cleans(home, database):
+    query(database, "CREATE VIRTUAL TABLE words USING fts5(content)")
+    for event, action in {
+        "INSERT": "INSERT INTO words VALUES (new.content)",
+        "DELETE": "DELETE FROM words WHERE content = old.content",
+    }.items():
+        trigger = f"CREATE TRIGGER on_{event} AFTER {event} ON context_saves BEGIN {action}; END"
+        query(database, trigger)
+    save(home)
+    assert query(database, "SELECT * FROM words") == [("note",)]
+    assert titles(home, "clean", "--yes") == ["Checkout 重構", "Old"]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers.browsing import browse
-from ccsd.errors import CcsdError
+from ccsd.errors import CcsdError, describe
 from ccsd.protocol.base import Request
 from ccsd.protocol.browsing import Browse
 from ccsd.protocol.snapshots import (
@@ -27,7 +27,7 @@ from ccsd.protocol.snapshots import (
 )
 from ccsd.snapshots import queries, recalling
 from ccsd.snapshots.drafts import drafts_from
-from ccsd.snapshots.folders import folder_for_saving, folders_of
+from ccsd.snapshots.folders import folder_for_saving, folders_for_cleaning, folders_of
 from ccsd.snapshots.receipts import Receipts
 from ccsd.snapshots.sqlite_store import SqliteStore
 from ccsd.snapshots.store import Contents, SnapshotStore
@@ -66,18 +66,29 @@ def save(daemon: Daemon, request: SaveSnapshot) -> list[SnapshotRow]:
 
 
 def clean(daemon: Daemon, request: CleanSnapshots) -> SnapshotList:
-    stores, contents = _read(daemon, request.source, exact=True)
+    stores, contents = _read(daemon, request.source, for_cleaning=True)
     cutoff = time.time() - request.days * _DAY
     old = [saved.row for saved in contents.snapshots if saved.order[0] < cutoff]
     if request.ids is not None:
         chosen = set(request.ids)
         old = [row for row in old if row.id in chosen]
     if not request.dry_run:
-        ids = {row.id for row in old}
-        for store in stores:
-            if any(saved.id in ids for saved in store.read().snapshots):
-                store.remove(ids)
+        _remove({row.id for row in old}, stores)
     return SnapshotList(old, contents.problems)
+
+
+def _remove(ids: set[str], stores: list[SnapshotStore]) -> None:
+    """Another store may have given up its share already, so a failure says how many went."""
+
+    def left_in(store: SnapshotStore) -> int:
+        return sum(saved.id in ids for saved in store.read().snapshots)
+
+    for store in filter(left_in, stores):
+        try:
+            store.remove(ids)
+        except (CcsdError, OSError) as error:
+            removed = len(ids) - sum(map(left_in, stores))
+            raise CcsdError(f"{describe(error)}; {removed} of {len(ids)} were removed") from None
 
 
 def recall(daemon: Daemon, request: RecallItems) -> Recollection:
@@ -103,11 +114,15 @@ def _known_directories(daemon: Daemon) -> set[str]:
 
 
 def _read(
-    daemon: Daemon, source: Source, exact: bool = False
+    daemon: Daemon, source: Source, for_cleaning: bool = False
 ) -> tuple[list[SnapshotStore], Contents]:
     problems: list[str] = []
     if source.database is None:
-        folders = folders_of(source.scope, _known_directories(daemon), exact)
+        known = _known_directories(daemon)
+        if for_cleaning and source.scope:
+            folders = folders_for_cleaning(source.scope, known)
+        else:
+            folders = folders_of(source.scope, known)
         stores = [store for folder in folders for store in folder.stores(problems)]
         return stores, queries.read_all(stores, problems)
     if not os.path.isabs(source.database) or not os.path.isfile(source.database):
