@@ -2,22 +2,34 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
+from time import thread_time
 from typing import Any
 
+import pygments
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup, escape
-from pygments import highlight
+from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers import find_lexer_class_by_name
 from pygments.util import ClassNotFound
 
 # Past these sizes text is shown plain, since neither library is linear on every input.
 LONGEST_MARKDOWN = 50_000
 LONGEST_CODE = 20_000
 _LONGEST_CODE_LINE = 1000
+# So is text that takes the parser more steps: a table of 1 kB can stand for 65,000 cells.
+_MOST_STEPS = 12_000
+_STEPS_PER_CHARACTER = 4
+_SECONDS_TO_COLOUR = 0.1  # of processor time, so a busy machine changes nothing
+# A transcript chooses the lexer, and the rarer ones of Pygments' 600 have runaway patterns.
+_LANGUAGES = frozenset(
+    "bash c cpp csharp css dart diff docker elixir go graphql haskell html ini java javascript "
+    "json jsx kotlin lua make php powershell protobuf python ruby rust scala scss sql swift "
+    "terraform toml tsx typescript xml yaml".split()
+)
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _DIFF_LINES = {"+": "added", "-": "removed"}
@@ -26,9 +38,23 @@ _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 
 def prose(text: str, is_typed: bool = False) -> Markup:
     """People paste logs and `__init__.py`, so in what they typed only code counts as markup."""
-    if len(text) > LONGEST_MARKDOWN:
-        return Markup('<div class="plain">{}</div>').format(text)
-    return Markup((_TYPED if is_typed else _WRITTEN).render(text))
+    if len(text) <= LONGEST_MARKDOWN:
+        budget = {"steps": min(_MOST_STEPS, _STEPS_PER_CHARACTER * (len(text) + 10))}
+        with suppress(_TooIntricate):
+            return Markup((_TYPED if is_typed else _WRITTEN).render(text, budget))
+    return Markup('<div class="plain">{}</div>').format(text)
+
+
+class _TooIntricate(Exception):
+    pass
+
+
+def _count_step(state: Any, *_: Any) -> bool:
+    """A rule that the parser tries before all others, and that never applies."""
+    state.env["steps"] -= 1
+    if state.env["steps"] < len(state.tokens):
+        raise _TooIntricate
+    return False
 
 
 def code(text: str, language: str = "") -> Markup:
@@ -39,16 +65,26 @@ def code(text: str, language: str = "") -> Markup:
         return Markup('<pre class="diff"><code>{}</code></pre>').format(Markup().join(rows))
     is_small = len(text) <= LONGEST_CODE and max(map(len, text.split("\n"))) <= _LONGEST_CODE_LINE
     lexer = _lexer(language.lower()) if language and is_small else None
-    body = Markup(highlight(text, lexer, _FORMATTER).rstrip("\n")) if lexer else escape(text)
-    return Markup("<pre><code>{}</code></pre>").format(body)
+    return Markup("<pre><code>{}</code></pre>").format(_coloured(text, lexer) if lexer else text)
+
+
+def _coloured(text: str, lexer: Lexer) -> str:
+    """Left plain if it takes too long: after an unclosed quote a lexer rescans for each token."""
+    deadline, tokens = thread_time() + _SECONDS_TO_COLOUR, []
+    for token in lexer.get_tokens(text):
+        if thread_time() > deadline:
+            return text
+        tokens.append(token)
+    return Markup(pygments.format(tokens, _FORMATTER).rstrip("\n"))
 
 
 @lru_cache(maxsize=128)
 def _lexer(language: str) -> Lexer | None:
     try:
-        return get_lexer_by_name(language)
+        kind = find_lexer_class_by_name(language)
     except ClassNotFound:
         return None
+    return None if _LANGUAGES.isdisjoint(kind.aliases) else kind()
 
 
 def _fence(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
@@ -83,6 +119,9 @@ def _with_rules(parser: MarkdownIt) -> MarkdownIt:
     rules = {"fence": _fence, "link_open": _link, "image": _image}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
         parser.add_render_rule(name, _as_str(rule))
+    # As an end to block quotes it is also tried on each row of a table.
+    parser.block.ruler.before("table", "count", _count_step, {"alt": ["blockquote"]})
+    parser.inline.ruler.before("text", "count", _count_step)
     return parser
 
 

@@ -1,10 +1,12 @@
 import json
 from html.parser import HTMLParser
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from ccsd.reading import markup
 from ccsd.reading.clipping import LONGEST_GAP, clip
 from ccsd.reading.document import Document
 from ccsd.reading.html import render_html
@@ -89,3 +91,29 @@ def test_subagents_appear_inside_their_call_once(home):
 def test_a_clipped_text_is_bounded_and_keeps_the_focus(before, after, longest):
     clipped = clip("a" * before + "Needle" + "a" * after, longest, ["needle"])
     assert "Needle" in clipped and len(clipped) <= longest + 2 * LONGEST_GAP
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["![" * 24_000, "[" * 48_000, "|a" * 200 + "\n" + "|-" * 200 + "\n" + "a\n" * 200],
+    ids=range(3),
+)
+def test_markdown_that_would_take_long_is_shown_plain_and_whole(text):
+    assert prose(text) == f'<div class="plain">{text}</div>'
+
+
+def test_long_ordinary_markdown_is_rendered():
+    part = "## Step\n\n- Run `make`, then read **the log** at [the site](https://a.test).\n\n"
+    table = "| name | size |\n|-|-|\n" + "| parser | 12 |\n" * 500
+    html = prose((part + "Some plain words follow it. " * 8 + "\n\n") * 100 + table)
+    assert html.count("<h2>") == 100 and html.count("<td") == 1000
+
+
+def test_only_common_languages_are_highlighted():
+    assert all("<span" in prose(f"```{name}\nx = 1\n```") for name in ("py", "JS", "sh", "c++"))
+    assert "<span" not in prose("```sml\nval x = 1\n```")
+
+
+def test_code_that_takes_too_long_to_colour_is_shown_plain(monkeypatch):
+    monkeypatch.setattr(markup, "_SECONDS_TO_COLOUR", -1)
+    assert markup.code("a < 1", "go") == "<pre><code>a &lt; 1</code></pre>"
