@@ -89,12 +89,16 @@ def _wait_for_daemon(locations: Locations) -> Connection:
     return connection
 
 
+def child_environment(locations: Locations, *more: str) -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in (*_INHERITED, *more) if name in os.environ}
+    return inherited | locations.environment()
+
+
 def spawn(locations: Locations) -> "subprocess.Popen[bytes]":
-    env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     with open(f"{locations.data}/start.log", "wb") as errors:
         return subprocess.Popen(
             daemon_command(),
-            env={"PATH": os.defpath, **env, **locations.environment()},
+            env={"PATH": os.defpath, **child_environment(locations)},
             cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -105,8 +109,12 @@ def spawn(locations: Locations) -> "subprocess.Popen[bytes]":
 
 def is_locked(locations: Locations) -> bool:
     """The held lock is the proof that a daemon lives; a pid alone could be anyone's."""
+    return is_held(locations.lock)
+
+
+def is_held(path: str | Path) -> bool:
     try:
-        with open(locations.lock, "rb") as lock:
+        with open(path, "rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except FileNotFoundError:
         return False

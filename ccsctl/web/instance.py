@@ -20,6 +20,7 @@ from typing import BinaryIO
 
 import msgspec
 
+from ccsctl.starting import child_environment, is_held
 from ccsd import __version__, files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
@@ -28,8 +29,6 @@ DEFAULT_PORT = 29898
 HOST = "127.0.0.1"
 
 _STOP_TIMEOUT = 10.0
-# Nothing else is passed on: a shell inside Claude Code holds its tokens.
-_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "PATH", "PYTHONPATH", "TZ")
 
 
 class Viewer(msgspec.Struct):
@@ -89,12 +88,11 @@ class Instance:
         return viewer
 
     def spawn(self, listener: socket.socket) -> Viewer:
-        env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         log = self._folder / "viewer.log"
         with log.open("wb") as errors:
             child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "ccsctl.web", str(listener.fileno())],
-                env=env | self._locations.environment(),
+                env=child_environment(self._locations, "PATH", "TZ"),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
@@ -116,14 +114,7 @@ class Instance:
         return path.as_uri()
 
     def _is_locked(self) -> bool:
-        try:
-            with open(self._folder / "viewer.lock", "rb") as lock:
-                fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except FileNotFoundError:
-            return False
-        except BlockingIOError:
-            return True
-        return False
+        return is_held(self._folder / "viewer.lock")
 
 
 def listen(port: int | None) -> socket.socket:
