@@ -117,6 +117,9 @@ def _as_markdown(
     facts = [*_facts(caller, page.session), ("Subagent", page.subagent or "")]
     if page.damaged_lines:
         facts.append(("Damage", f"{text.count(page.damaged_lines, 'line')} not fully readable"))
+    if page.rewound_prompts:
+        left_out = f"{text.count(page.rewound_prompts, 'prompt')} left out"
+        facts.append(("Rewound", f"{left_out}; `--around {page.last_rewound}` shows the last"))
     if any(entry.rewound for entry in page.entries):
         facts.append(("Note", "this branch was rewound; the conversation went on without it"))
     writer = markdown.Writer(caller.zone, request.tools, asker="Task" if page.subagent else "User")
@@ -134,7 +137,7 @@ def _as_markdown(
 
 def _facts(caller: Caller, session: SessionRow) -> list[tuple[str, str]]:
     state = "" if session.state == "active" else f" ({session.state})"
-    branch = f" on {session.branch}" if session.branch else ""
+    branch = f" on {session.branch}" if session.branch not in (None, "HEAD") else ""
     return [
         ("Session", session.id + state),
         ("Project", session.project + branch),

@@ -6,12 +6,13 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from ccsd.claude.records import MESSAGE_TYPES, Record, is_turn
+from ccsd.claude.records import MESSAGE_TYPES, Record, command_text, is_turn, texts
 
 T = TypeVar("T")
 
 # Old clients chain through progress records, of which a file can hold millions.
 _MOST_DETOURS = 4096
+_CAVEAT = ("Caveat: The messages below", "<local-command-caveat>")
 
 Role = Literal["reply", "result", "message", "boundary", "note"]
 
@@ -36,6 +37,8 @@ class Chain(Generic[T]):
         self.links: list[Link[T]] = []
         self.by_uuid: dict[str, Link[T]] = {}
         self._detours: OrderedDict[str, str | None] = OrderedDict()
+        self._caveats: set[str] = set()
+        self._latest: str | None = None  # outside sidechains
 
     def wants(self, record: Record) -> bool:
         """Call it for every record in turn, and `add` those for which it is true."""
@@ -56,9 +59,18 @@ class Chain(Generic[T]):
         return False
 
     def add(self, record: Record, value: T) -> None:
+        parent = self._parent_uuid(record)
+        # Old clients write the caveat before local commands once, and hang every later `! command`
+        # on it. That is no rewind.
+        if parent in self._caveats and _is_local_command(record):
+            parent = self._latest
+        elif record.is_meta and _opening(record).startswith(_CAVEAT):
+            self._caveats.add(record.uuid)
+        if not record.is_sidechain:
+            self._latest = record.uuid
         self.by_uuid[record.uuid] = link = Link(
             len(self.links),
-            self._parent_uuid(record),
+            parent,
             _role(record),
             record.message.id if record.message else None,
             is_turn(record),
@@ -134,6 +146,15 @@ class Chain(Generic[T]):
         placed: set[int] = set()
         runs = (list(self._ancestry(self.links[number], placed)) for number in sorted(kept))
         return [link for run in runs for link in reversed(run)]
+
+
+def _opening(record: Record) -> str:
+    return next(iter(texts(record.message.content)), "") if record.message else ""
+
+
+def _is_local_command(record: Record) -> bool:
+    opening = _opening(record)
+    return opening.startswith("<bash-input>") or bool(command_text(opening))
 
 
 def _role(record: Record) -> Role:

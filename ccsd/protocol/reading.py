@@ -44,6 +44,8 @@ class Page(msgspec.Struct):
     total: int
     subagent: str | None  # its name, if these are a subagent's steps
     damaged_lines: int = 0  # in the transcripts, with those that are too long to read
+    rewound_prompts: int = 0
+    last_rewound: str | None = None  # the position of the last of them
 
 
 class ReadConversation(Request[Page], tag="read"):

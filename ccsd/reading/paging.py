@@ -48,6 +48,8 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | 
     live = {step.number for step in branch}
     if target and target.number not in live:
         branch = thread.outline.chain.through(target)
+    elif rewound := [s for s in thread.outline.chain.links if _is_rewound_prompt(s, live)]:
+        page.rewound_prompts, page.last_rewound = len(rewound), thread.position(rewound[-1].value)
     hidden = (None,) if request.thinking else (None, "thinking")
     steps, hit = [], None
     for step in branch:
@@ -73,6 +75,10 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | 
     page.total = len(steps)
     page.start = min(found, default=0 if request.stop is not None else page.total)
     page.stop = page.start + len(found)
+
+
+def _is_rewound_prompt(step: Step, live: set[int]) -> bool:
+    return step.value.kind == "prompt" and step.number not in live and not step.is_sidechain
 
 
 def _order(steps: list[Step], hit: int | None, request: ReadConversation) -> Iterator[int]:

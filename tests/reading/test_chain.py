@@ -79,3 +79,11 @@ def test_any_tangle_ends_and_gives_each_record_once(rows):
     found = live(*(make(str(uuid), str(parent)) for make, uuid, parent in rows)).split()
     assert len(found) == len(set(found))
     assert bool(found) == bool(rows)
+
+
+def test_an_old_clients_shell_command_on_the_shared_caveat_is_no_rewind():
+    caveat = user("c", None, "Caveat: The messages below were generated", is_meta=True)
+    clear = user("x", "c", "<command-name>/clear</command-name>")
+    start = caveat, clear, user("u1", "x"), reply("a1", "u1")
+    assert live(*start, user("b", "c", "<bash-input>make</bash-input>")) == "c x u1 a1 b"
+    assert live(*start, user("u2", "c")) == "c u2"

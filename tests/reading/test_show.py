@@ -74,6 +74,9 @@ def test_a_rewound_turn_shows_only_when_a_position_names_it(home):
     session.turn("a wrong turn", "a wrong answer").parent = fork
     session.turn("the right turn")
     assert "wrong" not in show(home, session)
+    assert f"1 prompt left out; `--around {position(session, 'a wrong turn')}`" in show(
+        home, session
+    )
     text = show(home, session, "--around", position(session, "a wrong turn"))
     assert "a wrong answer" in text and "rewound" in text and "the right turn" not in text
 

@@ -181,3 +181,14 @@ def test_a_tab_without_the_token_says_what_to_do_and_the_private_file_lets_it_in
     page.goto(Instance(site.locations).leading_to(site.url))
     expect(page.locator(".row").first).to_be_visible()
     page.close()
+
+
+def test_a_rewound_prompt_is_counted_and_a_click_away(page, site):
+    session = site.session(gitBranch="HEAD").turn("first")
+    fork = session.parent
+    session.turn("a wrong turn").parent = fork
+    session.turn("the right turn")
+    page.visit(f"/sessions/{session.id}")
+    expect(page.locator(".about")).not_to_contain_text("HEAD")
+    page.get_by_role("link", name="1 rewound prompt").click()
+    expect(page.locator(".transcript")).to_contain_text("a wrong turn")
