@@ -25,6 +25,7 @@ from ccsd.protocol.sessions import SessionRow
 
 _FOLLOW_SECONDS = 0.5
 _SIDE_BY_SIDE = 150
+_MOST_NOTICE_LINES = 6
 
 
 class Picker(App[SessionRow]):
@@ -92,6 +93,7 @@ class Picker(App[SessionRow]):
     def _show(self) -> None:
         if not self._has_left:
             self.feed.load_preview()
+            self.query_one("#footer").styles.height = len(self._draw_footer(self.size.width, 0))
             for widget in self.query(Lines):
                 widget.redraw()
 
@@ -123,7 +125,8 @@ class Picker(App[SessionRow]):
             Text.assemble((text.one_line(notice.words), style)), width - 6
         )
         # A long one takes the place of the hints.
-        return [drawing.rule(first, Text(), width), Text("   ") + rest[0] if rest else hints]
+        below = [Text("   ") + line for line in rest[:_MOST_NOTICE_LINES]] or [hints]
+        return [drawing.rule(first, Text(), width), *below]
 
     # Input
 

@@ -14,7 +14,6 @@ from contextlib import contextmanager
 
 from ccsd.protocol.search import Search
 from tests.support.home import CCSCTL
-from tests.support.transcripts import HOUR
 
 DOWN, PAGE_DOWN, CLEAR = b"\x1b[B", b"\x1b[6~", b"\x15"
 MANY = 20_000
@@ -67,10 +66,8 @@ def run(bench):
         limit = 50 if is_standard else None
         bench.report("key to results, median", statistics.median(times), "ms", at_most=limit)
         bench.report("key to results, slowest", max(times), "ms")
-    with bench.home() as home:
+    with bench.home(bench.small_sessions(MANY)) as home:
         home.configure("[keep]\nenabled = false")
-        for number in range(MANY):
-            home.session(home.path / f"p{number % 50}", began=HOUR + number * 60).turn(f"n{number}")
         home.run("status", "--wait")
         many = _start_and_scroll(bench, home, f"{MANY:,} sessions", None)
         bench.report(f"scrolling, {MANY:,} sessions / the corpus", many / usual, at_most=1.25)

@@ -132,6 +132,13 @@ def test_an_export_is_finished_and_named_even_after_quitting(picker, home, sessi
     assert "alpha is done" in path.read_text()
 
 
+def test_a_long_notice_is_shown_whole(picker, home):
+    home.session().name("a title that is long enough to need a third line").turn()
+    terminal = picker(size=(60, 24))
+    terminal.keys("e", "m").until(r"Exported to(?s:.*)redactions\)")
+    terminal.keys("Down").until(r"─{50}\n Enter open", absent="Exported")
+
+
 def test_help_zoom_and_the_mouse(picker, sessions):
     terminal = picker()
     terminal.keys("?").until("Hide or show archived(?s:.*)ccsd kept a copy")
