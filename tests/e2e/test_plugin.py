@@ -207,8 +207,13 @@ def test_saved_items_come_back_after_a_compaction(installed):
     term.say("/ctx-save clean 0", until="Remove them for good")
     choose(term, "Remove them")
     term.wait_for("Removed 2 snapshots")
+    try:
+        term.say("/ctx-save view", until="http://127.0.0.1")
+    finally:
+        home.run("view", "--stop")
     assert len(lab.turns()) == requests
     term.say("[[text at last]]", until="● at last")
+    assert "http://127.0.0.1" not in last_request(lab)  # the address holds the viewer's token
     assert "below the line" in last_request(lab) and "another session saved" in last_request(lab)
 
 
@@ -234,3 +239,16 @@ def test_a_long_turn_is_reminded_and_an_automatic_compaction_gives_back(installe
     term.say("go on")
     wait_for(lambda: "go on" in (request := last_request(lab)) and "being continued" in request)
     assert last_request(lab).count("a saved point") == 1
+
+
+def test_what_only_the_user_was_shown_is_not_exported_or_found(installed):
+    lab, file = installed, installed.home / "shared.json"
+    lab.ccsd.session().turn().name("zanzibar")
+    session = lab.ask("hello")["session_id"]
+    assert "zanzibar" in succeed(lab.run("-p", "/archive list", "--resume", session))
+    lab.ask("go on", "--resume", session)
+    lab.ccsd.run("export", session, "--output", file)
+    lab.ccsd.run("status", "--wait")
+    assert "go on" in file.read_text() and "zanzibar" not in file.read_text()
+    assert "zanzibar" not in last_request(lab) + lab.ccsd.run("show", session).stdout
+    assert session not in lab.ccsd.ids("search", "zanzibar")

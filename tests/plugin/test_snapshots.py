@@ -1,6 +1,8 @@
 import json
+import socket
 import sqlite3
 from contextlib import closing
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -106,3 +108,15 @@ def test_recall_adds_only_what_the_hook_did_not(home, call):
     context = call("recall", session.id, given=["from another hook"])["context"]
     assert "because of locks" in context
     assert call("recall", session.id, given=[context]) == call("recall", given=[]) == {}
+
+
+def test_view_gives_the_address_of_this_projects_snapshots(home, call):
+    save(call, "storage")
+    try:
+        answer = call("/ctx-save", words="view")
+        address = urlsplit(answer["text"].split()[0])
+        socket.create_connection((address.hostname, address.port)).close()
+    finally:
+        home.run("view", "--stop")
+    assert (address.path, parse_qs(address.query)["store"]) == ("/snapshots", [str(home.project)])
+    assert "context" not in answer
