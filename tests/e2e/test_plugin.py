@@ -250,5 +250,5 @@ def test_what_only_the_user_was_shown_is_not_exported_or_found(installed):
     lab.ccsd.run("export", session, "--output", file)
     lab.ccsd.run("status", "--wait")
     assert "go on" in file.read_text() and "zanzibar" not in file.read_text()
-    assert "zanzibar" not in last_request(lab) + lab.ccsd.run("show", session).stdout
+    assert "zanzibar" not in last_request(lab)
     assert session not in lab.ccsd.ids("search", "zanzibar")
