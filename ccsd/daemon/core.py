@@ -65,7 +65,7 @@ class Daemon:
                 from ccsd.search.index import Index
 
                 path = Path(self.locations.data, "cache", "search.db")
-                self._index = Index(path, self.catalog, self.stopping)
+                self._index = Index(path, self.catalog)
             return self._index
 
     def settings(self) -> Settings:

@@ -82,13 +82,13 @@ class Quoter:
         return list(hits.values())
 
     def read(self, candidate: Candidate) -> str:
-        """Nothing if the file has gone meanwhile."""
+        """The whole text that it is part of; nothing if the file has gone meanwhile."""
         with suppress(KeyError, OSError):
             task = self._conversations.ledger.tasks[source_of(candidate.row)]
             if (kind := kind_of(candidate.row)) is Kind.title:
                 return "".join(task.titles[candidate.span.offset :][:1])
             with task.part.open() as file:
-                return pieces.read_piece(file, task.part, kind, candidate.span)[0]
+                return pieces.read_whole(file, task.part, kind, candidate.span)[0]
         return ""
 
     def _quote(self, candidate: Candidate) -> Hit | None:

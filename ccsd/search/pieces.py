@@ -62,10 +62,16 @@ def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
 
 
 def read_piece(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
+    text, record = read_whole(file, part, kind, span)
+    return _window(text, span.window) if record else text, record
+
+
+def read_whole(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
+    """Of a record, the text of all its windows."""
     if not part.is_records:
         return plain_window(file, part, span.offset), None
     record = read_at(file, span.offset, span.length, Record)
     if record is None:
         return "", None
     text = passages.tool_text(record) if kind is Kind.tool else talk_in(record, part)[1]
-    return _window(text, span.window), record
+    return text, record

@@ -117,7 +117,7 @@ class Scan:
 
     def _add_record(self, kind: Kind, offset: int, length: int, record: Record, text: str) -> int:
         moment = parse_time(record.timestamp)
-        at = int(moment.timestamp()) if moment else self._task.at
+        at = int(moment.timestamp()) if moment and 1970 < moment.year < 3000 else self._task.at
         for number, window in enumerate(pieces.windows(text)):
             self._add(kind, Span(offset, length, number, at), window)
         return at

@@ -1,6 +1,7 @@
 """Answering a search request."""
 
 import math
+import re
 from datetime import UTC, datetime
 from functools import partial
 
@@ -9,7 +10,7 @@ import apsw
 from ccsd.catalog.view import View
 from ccsd.errors import CcsdError
 from ccsd.protocol.search import Match, Matches, Search
-from ccsd.search.database import Kind, source_of
+from ccsd.search.database import Kind, kind_of, source_of
 from ccsd.search.evidence import Conversations, Found
 from ccsd.search.hits import Quoter
 from ccsd.search.index import Index
@@ -101,13 +102,17 @@ def _matching(
 def _quoting(conversations: Conversations, query: Query, typed: str) -> set[str]:
     """Where the query stands letter for letter: in a pasted `rm -rf`, the minus is text."""
     assert query.verbatim
-    wanted = " ".join(typed.lower().split())
+    letters = re.compile(r"\s+".join(map(re.escape, typed.split())), re.IGNORECASE)
     quoter = Quoter(conversations, [query.verbatim])
     rows = conversations.find(query.verbatim.expression).rows
+    records = {
+        (source_of(row), kind_of(row), candidate.span.offset): candidate
+        for row, candidates in quoter.candidates(rows).items()
+        for candidate in candidates
+    }
     heads: set[str] = set()
-    for row, candidates in quoter.candidates(rows).items():
-        head = conversations.of_sources([source_of(row)])
-        texts = (" ".join(quoter.read(one).lower().split()) for one in candidates)
-        if not head <= heads and any(wanted in text for text in texts):
+    for (source, _, _), candidate in records.items():
+        head = conversations.of_sources([source])
+        if not head <= heads and letters.search(quoter.read(candidate)):
             heads |= head
     return heads

@@ -112,8 +112,7 @@ def test_the_first_indexing_says_so_and_goes_on_after_kills(home):
     wait_for(lambda: has_ended(child))
 
     frozen_indexer(home).send_signal(signal.SIGKILL)
-    wait_for(lambda: home.ask(GetStatus()).index.is_current)
-    home.settle()
+    assert home.json("status", "--wait")["index"]["is_current"]
     for number, session in enumerate(sessions):
         assert home.found(f"prompt{number} last{number} w2999") == [session.id]
     assert home.run("search", "prompt0").stderr == ""
