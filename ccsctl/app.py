@@ -6,7 +6,7 @@ import sys
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 import typer
 from typer.core import TyperGroup
@@ -52,7 +52,18 @@ def _options(
 
 @cache
 def command_line() -> TyperGroup:
-    return cast(TyperGroup, typer.main.get_command(app))
+    group = cast(TyperGroup, typer.main.get_command(app))
+    _hide_flag_types(group)
+    return group
+
+
+def _hide_flag_types(command: Any) -> None:
+    """Typer's help puts `<bool>` beside a flag, as if it took a value."""
+    for parameter in command.params:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_flag_types(subcommand)
 
 
 def run(arguments: list[str], caller: Caller) -> int:

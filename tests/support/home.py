@@ -32,7 +32,7 @@ def wait_for(check, timeout=20):
     deadline = time.monotonic() + timeout
     while not (result := check()):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {check}"
-        time.sleep(0.01)
+        time.sleep(min(0.01 + (time.monotonic() - deadline + timeout) / 20, 0.25))
     return result
 
 
@@ -107,9 +107,9 @@ class Home:
             connection = connect_if_running(self.locations)
         return exchange(connection, request)
 
-    def settle(self):
+    def settle(self, timeout=60):
         """Wait for the background work, as `status --wait` does."""
-        wait_for(lambda: not self.ask(GetStatus()).unfinished, timeout=60)
+        wait_for(lambda: not self.ask(GetStatus()).unfinished, timeout)
 
     def state(self, session):
         return self.json("info", session.id)["state"]
