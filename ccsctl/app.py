@@ -9,13 +9,12 @@ from importlib.util import find_spec
 from typing import Annotated, Any, cast
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperGroup
 
 from ccsctl.caller import Caller
 from ccsctl.client import Client
 from ccsctl.commands import archiving, browsing, daemon, opening, upkeep
 from ccsctl.launcher import terminal_width
-from ccsctl.short_forms import translate
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
@@ -53,23 +52,22 @@ def _options(
 @cache
 def command_line() -> TyperGroup:
     group = cast(TyperGroup, typer.main.get_command(app))
-    _hide_flag_types(group)
+    _hide_python_types(group)
     return group
 
 
-def _hide_flag_types(command: Any) -> None:
-    """Typer's help puts `<bool>` beside a flag, as if it took a value."""
+def _hide_python_types(command: Any) -> None:
+    """Typer's help puts `<bool>` beside a flag and `<list[str]>` beside an argument."""
     for parameter in command.params:
-        if getattr(parameter, "is_flag", False):
-            parameter.metavar = ""
+        if isinstance(parameter, TyperArgument) or parameter.is_flag:
+            parameter.__dict__["display_type_rich"] = lambda ctx: None
     for subcommand in getattr(command, "commands", {}).values():
-        _hide_flag_types(subcommand)
+        _hide_python_types(subcommand)
 
 
 def run(arguments: list[str], caller: Caller) -> int:
     """Returns the exit code. Under the relay, wrong usage raises, for the client to explain."""
     command = command_line()
-    arguments = translate(arguments, command.commands)
     try:
         if caller.is_relayed:
             with command.make_context("ccsctl", arguments, obj=caller) as context:

@@ -8,20 +8,26 @@ import os
 import sys
 
 from ccsctl.connecting import connect, connect_if_running
+from ccsctl.short_forms import translate
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 
 # Running one of these twice does no harm, so a relay that fails can be repeated in the client.
-RELAYED = {"list", "find", "info", "log", "archive", "restore", "rename"}
-RELAYED |= {"search", "show", "brief", "ctx list", "ctx search", "ctx restore"}
-RELAYED |= {"ctx recall", "ctx settings"}
-RELAYED |= {"plugin"}  # those of its calls that are not safe to repeat ask for the client
-RELAYED_VARIABLES = ("TZ", "NO_COLOR", "TERM", "COLUMNS", "CLAUDE_CODE_SESSION_ID", "CTX_PROJECT")
+RELAYED = {
+    *("list", "find", "info", "search", "show", "brief", "log", "status"),
+    *("archive", "restore", "rename", "dedupe"),
+    *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
+    "plugin",  # those of its calls that are not safe to repeat ask for the client
+}
+RELAYED_VARIABLES = (
+    *("TZ", "NO_COLOR", "TERM", "COLUMNS"),
+    *("CLAUDE_CODE_SESSION_ID", "CTX_PROJECT", "CCS_DIR"),
+)
 
 
 def main() -> None:
-    arguments = sys.argv[1:]
+    arguments = translate(sys.argv[1:])
     try:
         if arguments[:1] == ["hook"] and len(arguments) > 1 and not _wants_help(arguments):
             from ccsctl.hook import run_hook
@@ -33,7 +39,7 @@ def main() -> None:
         if arguments == ["plugin"]:
             arguments = _plugin_call()
         if is_relayed(arguments) and "_CCSCTL_COMPLETE" not in os.environ:
-            _relay(arguments)
+            _relay(arguments, starts_daemon=arguments[0] != "status")
         from ccsctl.app import run_here
 
         sys.exit(run_here(arguments))
@@ -66,7 +72,7 @@ def _plugin_call() -> list[str]:
     return ["plugin", "--", os.fsdecode(sys.stdin.buffer.read())]
 
 
-def _relay(arguments: list[str], starts_daemon: bool = True) -> None:
+def _relay(arguments: list[str], starts_daemon: bool) -> None:
     """Ends the process if the daemon ran the command."""
     locations = Locations(os.environ)
     try:

@@ -1,7 +1,7 @@
-"""The forms of ccs, translated, so that `alias ccs=ccsctl` is all that its users change."""
+"""The forms of ccs, translated, so that `alias ccs=ccsctl` is all that its users change.
 
-import re
-from collections.abc import Collection
+The launcher imports this module, so it imports nothing.
+"""
 
 _IDS = "ID..."
 # Each form's command, and the option of that command that takes the directory of `-p`.
@@ -16,20 +16,21 @@ _FORMS: dict[str, tuple[list[str], str | None]] = {
     "--update": (["update"], None),
     "--uninstall": (["uninstall"], None),
 }
-_ID_PREFIX = re.compile(r"[0-9a-f]{4}[0-9a-f-]*", re.I)
 
 
-def translate(arguments: list[str], commands: Collection[str]) -> list[str]:
+def _is_id_prefix(word: str) -> bool:
+    return len(word) >= 4 and "-" not in word[:4] and not word.lower().strip("0123456789abcdef-")
+
+
+def translate(arguments: list[str]) -> list[str]:
     """Anything that is not such a form is left for Typer to run or refuse."""
-    if arguments and arguments[0] in commands:
-        return arguments
     words, project = list(arguments), None
     if "-p" in words[:-1]:
         position = words.index("-p")
         project, words[position : position + 2] = words[position + 1], []
     options = [word for word in words if word in ("-f", "--json")]
     words = [word for word in words if word not in options]
-    if words and all(_ID_PREFIX.fullmatch(word) for word in words):
+    if words and all(map(_is_id_prefix, words)):
         words.insert(0, _IDS)
     form, *rest = words or [""]
     if form not in _FORMS or (form in arguments and not form.startswith("-")):

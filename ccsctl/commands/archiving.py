@@ -135,7 +135,9 @@ def dedupe(
 @app.command(rich_help_panel=PANEL)
 def log(
     context: typer.Context,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many entries.")] = 50,
+    limit: Annotated[
+        int, typer.Option("--limit", "-n", min=1, metavar="N", help="How many entries.")
+    ] = 50,
     json: Json = False,
 ) -> None:
     """Show what ccsd moved, when and why."""

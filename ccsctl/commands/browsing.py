@@ -38,12 +38,18 @@ def list_sessions(
     everywhere: Annotated[bool, typer.Option("--all", "-a", help="All projects.")] = False,
     state: Annotated[
         list[StateChoice] | None,
-        typer.Option(help="Only this state, instead of active, pending and expired. Repeatable."),
+        typer.Option(
+            "--state",
+            metavar="STATE",
+            help="active, pending, archived, expired or trashed. Repeatable.",
+        ),
     ] = None,
     headless: Annotated[
         bool, typer.Option("--headless", help="Include `claude -p` and SDK runs.")
     ] = False,
-    limit: Annotated[int | None, typer.Option(min=1, help="Only the newest so many.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only the newest so many.")
+    ] = None,
     json: Json = False,
 ) -> None:
     """List this project's sessions, newest first."""
@@ -65,7 +71,7 @@ def list_sessions(
 def find(
     context: typer.Context,
     words: Annotated[
-        list[str] | None, typer.Argument(metavar="WORD...", help="Parts of a title or name.")
+        list[str] | None, typer.Argument(metavar="WORD", help="Parts of a title or name.")
     ] = None,
     project: Project = None,
     details: Annotated[

@@ -52,7 +52,7 @@ def status(
 ) -> None:
     """Show what the daemon holds and whether anything needs attention."""
     caller = Caller.of(context)
-    if not wait and not _is_running(caller):
+    if not wait and not caller.is_relayed and not _is_running(caller):
         if json:
             caller.say_json({"running": False})
         else:

@@ -40,7 +40,7 @@ def duration_seconds(typed: str) -> float | None:
 _REF_HELP = "A session: the start of its id, or its name."
 Ref = Annotated[str, typer.Argument(metavar="REF", help=_REF_HELP, autocompletion=complete_ref)]
 Refs = Annotated[
-    list[str] | None, typer.Argument(metavar="REF...", help=_REF_HELP, autocompletion=complete_ref)
+    list[str] | None, typer.Argument(metavar="REF", help=_REF_HELP, autocompletion=complete_ref)
 ]
 Project = Annotated[
     str | None,
