@@ -55,7 +55,9 @@ Database = Annotated[
 ]
 CategoryFilter = Annotated[
     str | None,
-    typer.Option("--category", "-c", metavar="NAME", help=f"Only {', '.join(CATEGORIES)}."),
+    typer.Option(
+        "--category", "-c", metavar="NAME", parser=str.lower, help=f"Only {', '.join(CATEGORIES)}."
+    ),
 ]
 Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only the newest so many.")]
 
@@ -120,7 +122,7 @@ def list_snapshots(
     elif found.snapshots:
         print_snapshots(caller, found.snapshots, with_project=source.scope is None)
     else:
-        caller.warn(f"No snapshots{_where(source, project)}.")
+        caller.warn(f"No snapshots{_where(source, project, category)}.")
     _warn_of(caller, found.problems)
 
 
@@ -171,7 +173,7 @@ def search(
         if found.total > len(found.hits):
             caller.warn(f"The newest {len(found.hits)} of {found.total:,}; --limit shows more.")
     else:
-        caller.warn(f"No item matches{_where(source, project)}.")
+        caller.warn(f"No item matches{_where(source, project, category)}.")
     _warn_of(caller, found.problems)
 
 
@@ -263,8 +265,12 @@ def _source(caller: Caller, project: str | None, database: str | None, everywher
     return Source(None if everywhere else _scope(caller, project))
 
 
-def _where(source: Source, project: str | None) -> str:
-    return f" in {project or 'this project'}; --all looks in every project" if source.scope else ""
+def _where(source: Source, project: str | None, category: str | None) -> str:
+    among = f" in the category {category}" if category else ""
+    if category and category not in CATEGORIES:
+        return f"{among}; the usual ones are {', '.join(CATEGORIES)}"
+    here = f" in {project or 'this project'}; --all looks in every project"
+    return among + (here if source.scope else "")
 
 
 def _amount(rows: Sequence[SnapshotRow]) -> str:

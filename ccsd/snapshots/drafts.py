@@ -94,6 +94,11 @@ def _checked(new: NewItem) -> Item:
     return Item(category, content, one_line(new.title or ""), tags)
 
 
+def is_plausible(created: datetime) -> bool:
+    """A mistyped year, or a count of milliseconds read as a date, must not make `clean` take it."""
+    return 1970 <= created.year < 9999
+
+
 def trimmed(content: str) -> str:
     """The first line keeps its indentation: it may be code."""
     return _LEADING_BLANK_LINES.sub("", content.rstrip())

@@ -12,7 +12,7 @@ import msgspec
 
 from ccsd.catalog.references import fold
 from ccsd.protocol.snapshots import CATEGORIES, Item
-from ccsd.snapshots.drafts import Draft, one_line, percentage, trimmed
+from ccsd.snapshots.drafts import Draft, is_plausible, one_line, percentage, trimmed
 
 _TITLE_LABEL = "對話快照："
 _LONGEST_FRONT_MATTER = 16 << 10
@@ -90,18 +90,20 @@ def parse(text: str, named_time: datetime | None, modified: datetime) -> Draft:
         raise ValueError("it lacks the front matter, or the name and headings of a snapshot")
     created = named_time or modified
     if written := facts.get("created_at"):
-        try:
-            created = datetime.fromisoformat(written)
-            created = created if created.tzinfo else created.astimezone()
-            created.astimezone()  # the first and last days of the calendar overflow
-        except (ValueError, OverflowError):
-            if named_time is None:
-                raise ValueError(f"created_at {written[:40]!r} is no ISO 8601 time") from None
-            created = named_time
+        if (stated := time_from(written) or named_time) is None:
+            raise ValueError(f"created_at {written[:40]!r} is no ISO 8601 time since 1970")
+        created = stated
     used = percentage(facts.get("context_percentage"))
     items = [item for block in body.blocks if (item := block.item()).content]
     session_id, model = facts.get("session_id", ""), facts.get("model", "")
     return Draft(body.title, session_id, created, used, model, items)
+
+
+def time_from(written: str) -> datetime | None:
+    with suppress(ValueError):
+        if is_plausible(moment := datetime.fromisoformat(written)):
+            return moment if moment.tzinfo else moment.astimezone()
+    return None
 
 
 def _front_matter(lines: list[str]) -> tuple[dict[str, str], list[str]]:

@@ -87,8 +87,5 @@ class MarkdownStore:
 
 
 def _named_time(path: str) -> datetime | None:
-    try:
-        start = os.path.basename(path)[: len("YYYY-MM-DD_HHmm")]
-        return datetime.fromisoformat(f"{start[:13]}:{start[13:]}").astimezone()
-    except (ValueError, OverflowError):
-        return None
+    start = os.path.basename(path)[: len("YYYY-MM-DD_HHmm")]
+    return markdown.time_from(f"{start[:13]}:{start[13:]}")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ccsd.claude.summary import parse_time
 from ccsd.errors import CcsdError
 from ccsd.protocol.snapshots import Item
-from ccsd.snapshots.drafts import Draft, one_line, percentage, split_tags, title_from
+from ccsd.snapshots.drafts import Draft, is_plausible, one_line, percentage, split_tags, title_from
 from ccsd.snapshots.store import Contents, Saved, cache, unreadable
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ class SqliteStore:
 
     def _snapshot(self, rows: list[_Row], titles: dict[tuple[str, str], str]) -> Saved | None:
         first = rows[0]
-        if (created := parse_time(first.created_at)) is None or not 1 < created.year < 9999:
+        if (created := parse_time(first.created_at)) is None or not is_plausible(created):
             return None
         items = [
             Item(row.category or "custom", row.content, one_line(row.title), split_tags([row.tags]))

@@ -280,3 +280,17 @@ def test_a_database_with_its_own_search_index_takes_saves_and_cleans(home, datab
     save(home)
     assert query(database, "SELECT * FROM words") == [("note",)]
     assert titles(home, "clean", "--yes") == ["Checkout 重構", "Old"]
+
+
+def test_an_absurd_time_does_not_make_a_snapshot_old(home):
+    name = f"{days_ago(1)[:10]}_1200-typo.md"
+    write_markdown(home.project, MARKDOWN.replace("at: 2026", "at: 0226"), name)
+    rows = [{"content": "milliseconds", "created_at": 1701011231212}]
+    write_database(home.project / ".ctx-save" / "context.db", rows)
+    assert titles(home, "clean", "--yes") == []
+    assert titles(home, "list") == ["Checkout 重構"]
+
+
+def test_a_category_ignores_case_and_a_wrong_one_is_named(home, database):
+    assert titles(home, "list", "-c", "Decision") == ["Checkout 重構"]
+    assert "tsk; the usual ones are task," in home.run("ctx", "search", "a", "-c", "tsk").stderr
