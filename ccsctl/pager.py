@@ -11,9 +11,11 @@ from itertools import chain
 
 from ccsctl import text
 from ccsctl.caller import Caller
+from ccsd.errors import CcsdError
 
 # The relay does not know the terminal's height, and hardly any is lower.
 _FITS_ANY_TERMINAL = 20
+_CANNOT_RUN = (126, 127)  # as the shell reports it
 _LINE_STYLES = {"## User": "cyan", "## Claude": "green", "## Compacted": "yellow", "**▶": "match"}
 _STYLED_LINE = re.compile(r"^(?:(## User|## Claude|## Compacted|\*\*▶)|(#+ )|- \*\*\w).*", re.M)
 
@@ -48,3 +50,5 @@ def _page(command: str, pieces: Iterable[str]) -> None:
     with suppress(BrokenPipeError), pager:
         for piece in pieces:
             pager.stdin.write(piece.encode())
+    if pager.returncode in _CANNOT_RUN:
+        raise CcsdError(f"cannot run the pager `{command}`; correct PAGER, or set it to nothing")

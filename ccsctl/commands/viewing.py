@@ -88,6 +88,10 @@ def _first_page(caller: Caller, snapshots: bool, database: str | None) -> str:
         return "/"
     here = Path(caller.cwd)
     store = next((path for path in (here, *here.parents) if (path / ".ctx-save").is_dir()), None)
+    if store == Path(caller.locations.user_home):
+        # Version 3 of ctx-save keeps every project's snapshots there.
+        if (shared := store / ".ctx-save" / "context.db").is_file() and store != here:
+            return "/snapshots?" + urlencode({"db": os.fsencode(shared)})
     return "/snapshots" + (f"?{urlencode({'store': os.fsencode(store)})}" if store else "")
 
 

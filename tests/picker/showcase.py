@@ -3,6 +3,7 @@
 `python -m tests.picker.showcase docs/images/picker.png` takes the documentation's picture.
 """
 
+import re
 import shutil
 import sys
 import tempfile
@@ -32,10 +33,10 @@ def as_html(screen, theme):
             look = f"color:{theme.background_color.hex};background:{theme.foreground_color.hex}"
         else:
             look = style.get_html_style(theme) if style else ""
-        cell = f'<span style="display:inline-block;{look};width:{{}}ch">{{}}</span>'
-        pieces += (c if c == "\n" else cell.format(cell_len(c), escape(c)) for c in words)
+        cell = f'<span style="display:inline-block;{look};width:{{}}px">{{}}</span>'
+        pieces += (c if c == "\n" else cell.format(9 * cell_len(c), escape(c)) for c in words)
     colours = f"color:{theme.foreground_color.hex};background:{theme.background_color.hex}"
-    font = "font:14px/19px 'DejaVu Sans Mono',monospace"
+    font = "font:15px/20px 'DejaVu Sans Mono',monospace"
     box = "display:inline-block;vertical-align:top;margin:0;padding:12px"
     return f'<pre style="{box};{font};{colours}">{"".join(pieces)}</pre>'
 
@@ -49,6 +50,9 @@ def take_picture(path):
         try:
             terminal.until("Enter open")
             terminal.keys("/", "backoff").until(r"(?s)4 found.*❯.*──.*backoff")
+            while not re.search("❯  Login", before := terminal.screen()):
+                terminal.keys("Down").until("❯", absent=re.escape(re.search("❯.*", before)[0]))
+            terminal.until(r"(?s)── /home/dev/shop.*jitter")
             screen = terminal.screen(colours=True)
         finally:
             terminal.close()
@@ -56,7 +60,7 @@ def take_picture(path):
         home.close()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(device_scale_factor=1.5)
+        page = browser.new_page(device_scale_factor=2)
         page.set_content(as_html(screen, DARK))
         page.locator("pre").screenshot(path=path)
 

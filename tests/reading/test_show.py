@@ -199,3 +199,12 @@ def test_json_has_positions_that_lead_back(sample_home):
     assert write["tool"]["input"]["content"] == "DELAY = 1"
     again = sample_home.json("show", "80f58467", "--around", write["position"])["entries"]
     assert [entry for entry in again if entry.get("hit")] == [write | {"hit": True}]
+
+
+def test_a_pager_that_cannot_run_is_an_error(home):
+    ours, theirs = pty.openpty()
+    command, env = [CCSCTL, "show", long_session(home).id], home.env | {"PAGER": "no-such-pager"}
+    done = subprocess.run(command, env=env, stdout=theirs, stderr=subprocess.PIPE, text=True)
+    os.close(ours)
+    os.close(theirs)
+    assert done.returncode == 1 and "cannot run the pager `no-such-pager`" in done.stderr

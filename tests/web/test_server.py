@@ -12,6 +12,7 @@ import pytest
 
 from ccsctl.web.charts import activity_of
 from ccsctl.web.visit import project_labels
+from tests.snapshots.ctx_save import write_database
 from tests.support.home import CCSCTL, wait_for
 
 
@@ -152,3 +153,10 @@ def test_activity_is_counted_in_periods_that_suit_its_span():
 def test_projects_of_one_name_are_told_apart():
     labels = project_labels(["/a/x/api", "/b/x/api", "/api", "/a/web", ""])
     assert list(labels.values()) == ["(no project)", "/api", "a/x/api", "b/x/api", "web"]
+
+
+def test_looking_upward_finds_the_shared_database_of_version_3(home, viewer):
+    rows = [{"title": "Shared", "content": "a", "project_path": str(home.project)}]
+    write_database(home.path / ".ctx-save" / "context.db", rows, ", deleted_at")
+    url = viewer("--port", "0", "--snapshots")["url"]
+    assert "Shared" in fetch(url, f"/api/results/snapshots?{urlsplit(url).query}", **key(url)).text
