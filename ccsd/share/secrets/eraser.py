@@ -15,6 +15,8 @@ from ccsd.share.secrets.values import is_common, is_words
 REDACTED = "[REDACTED]"
 # Previews and titles cut secrets short. This much of one's beginning is taken out too.
 _HEAD = 16
+_SHORTEST_STUMP = 6  # and this much, where a mark shows that the text was cut
+_CUT = re.compile(r"\n\n?\.\.\.|…")
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
 _LONGEST_LEAD = 60
 _LONGEST_OVERLAP = 200  # of two secrets
@@ -35,6 +37,12 @@ class Eraser:
         ordered = sorted(self._spellings)
         self._by_head = {head: list(same) for head, same in groupby(ordered, lambda s: s[:_HEAD])}
         self._longest = {head: max(map(len, same)) for head, same in self._by_head.items()}
+        self._stumps = {
+            secret[:length]: spelling.kind
+            for secret, spelling in self._spellings.items()
+            if not spelling.lead and "://" not in secret
+            for length in range(_SHORTEST_STUMP, min(len(secret), _HEAD))
+        }
         self._heads = re.compile(_trie(list(self._by_head)) if ordered else "(?!)")
 
     def _learn(self, found: Found) -> None:
@@ -43,9 +51,10 @@ class Eraser:
         if not value:
             return
         is_word = len(value) < _HEAD and (is_words(found.value) or value.isdigit())
-        if is_common(found.value) or (is_word and lead):  # as in `mysql -pword`
+        is_local = found.is_local or is_common(found.value)
+        if is_local or (is_word and lead):  # as in `mysql -pword`
             self._spellings.setdefault(lead + value, _Spelling(found.kind, len(lead), True))
-        if is_common(found.value):
+        if is_local:
             self._fields.setdefault(value, []).append((lead, found.kind))
             return
         escaped = msgspec.json.encode(value).decode()[1:-1]
@@ -66,7 +75,7 @@ class Eraser:
                 kinds.append(kind)
                 return REDACTED
         pieces, done = [], 0
-        for start, end, kind in self._spans(text):
+        for start, end, kind in sorted([*self._spans(text), *self._cut_spans(text)]):
             if start >= done:
                 pieces += [text[done:start], REDACTED]
                 kinds.append(kind)
@@ -83,6 +92,14 @@ class Eraser:
                     yield span
                     position = max(position, span[1] - _LONGEST_OVERLAP)
                     break
+
+    def _cut_spans(self, text: str) -> Iterator[tuple[int, int, str]]:
+        if "\n..." in text or "…" in text:
+            for cut in _CUT.finditer(text):
+                end = cut.start()
+                for start in range(max(0, end - _HEAD), end):
+                    if kind := self._stumps.get(text[start:end]):
+                        yield start, end, kind
 
     def _span(self, text: str, start: int, head: str) -> tuple[int, int, str] | None:
         window, candidates = text[start : start + self._longest[head]], self._by_head[head]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ccsd.share.secrets import assignments, places, tokens
+from ccsd.share.secrets import assignments, commands, places, tokens
 from ccsd.share.secrets.text import SEPARATOR, Found, Text
 from ccsd.share.secrets.values import is_placeholder
 
@@ -14,7 +14,7 @@ _RULES = (
     tokens.prefixed_tokens,
     places.in_urls,
     places.in_headers,
-    places.in_commands,
+    commands.in_commands,
     assignments.assignments,
 )
 

@@ -7,6 +7,12 @@ from typing import NamedTuple
 # Joins the strings of one batch. No rule of ours matches across it.
 SEPARATOR = "\n\0\n"
 
+# One character of an unquoted value. Accented and Cyrillic letters count, Chinese prose does
+# not, and a quote only counts inside a word. Repeat it with `(?>...)`: in Python 3.11, `*+`
+# after a group can match wrongly or raise SystemError.
+BARE = r"""(?:(?!\\[nr"])[!#-&(-_a-~]|[\xc3-\xd3][\x80-\xbf]|(?<=\w)['`](?=\w))"""
+CLOSING = b",;.:)]}\\"
+
 _ASCII_ONLY = bytes(byte if 0 < byte < 128 else 32 for byte in range(256))
 # These end in a letter or a digit, and so hide the start of a token that follows them.
 _ESCAPES = [re.compile(p) for p in (rb"\\[nrt]", rb"\x1b\[[\d;]*m", rb"%(?:2[027]|3[ADad])")]
@@ -16,6 +22,7 @@ class Found(NamedTuple):
     kind: str
     value: bytes
     lead: bytes = b""  # what stood just before it, for a value too common to go everywhere
+    is_local: bool = False  # it is a secret only after its lead
 
 
 class Text:

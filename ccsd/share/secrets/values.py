@@ -2,28 +2,42 @@
 
 import re
 
-_PLACEHOLDER = re.compile(
-    rb"""
-    \$\{.* | \$\(.* | \$\d | \$[A-Z_][A-Z_\d]* | \$[a-z_]+ | %\w+% | %[sdrv] | %\(\w+\)s
-    | \{\{.* | \#?\{[\w.\[\]()!:]*\}? | <[A-Za-z][A-Za-z_ -]*>? | \[?REDACTED.* | [\W_]* | %s\W%s
-    | (?i: [a-z_-]{0,12} (?:x{4,}+|\*{3,}+|\.{3}) | your[_ -][a-z_ -]+ )
-    """,
-    re.X | re.S,
+KEYWORD = re.compile("(?i:pass|pw|secret|token|key|cred|auth|密碼|密码|金鑰|密钥)".encode())
+_SMALL_WORD = rb"(?<=[a-z]{3})(?:Or|Of|To|In|By|Id|Is|On|At|As)(?![a-z])"
+_WORDS = re.compile(
+    rb"(?:[a-z](?=_|[A-Z][a-z]{3}))?(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])|%b|[_. -])+)"
+    % _SMALL_WORD
 )
-_WORDS = re.compile(rb"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}(?![a-z])|[_. -])+)")
 _UNSPEAKABLE = re.compile(rb"[b-df-hj-np-tv-xz]{6}|[jqz][^aeiouy_. A-Z-]{3}")
-_NAME = rb"(?>(?:[a-z_]|[A-Z][a-z]{2}|[A-Z]{2,}_?)+)(?:\d\d?[a-z_]*+)?"
+_NAME = rb"(?>(?:[a-z_]|[A-Z][a-z]{2}|[A-Z]{2,}_?|%b)+)(?:\d\d?[a-z_]*+)?" % _SMALL_WORD
 _MEMBER = rb"(?:\??\.|::|->)" + _NAME
 _CODE = re.compile(
     rb"[&*!$(\[{]*%b(?:(?:%b)+!?|(?:%b)*[(\[<](?>(?:%b|\b[A-Z]\b|[\d$.,:=*(){\[\]<>-])*))"
-    % (_NAME, _MEMBER, _MEMBER, _NAME)
+    rb"|\$%b(?:->|::).*|[a-z]{3,}+(?:%b)+\(.*" % (_NAME, _MEMBER, _MEMBER, _NAME, _NAME, _MEMBER)
 )
-_LOCATION = re.compile(rb"(?:~|\.{0,2})(?:/[a-z._-]++\d?)+/?|https?://.*|\d+(?:\.\d+){3,}")
+# A sign such as `$` or `{` makes a placeholder only of a name that a person would write.
+_PLACEHOLDER = re.compile(
+    rb"""
+    (?:\$\{|\$\(|\{\{)[ .$-]*+(?:NAME(?:[ .:|_}\[(-].*|[/)].{0,2})?)?
+    | \$\{?\d\}? | %NAME% | %[sdrv] | %\(\w+\)s
+    | \$(?:\w{1,4}|(?=\w*(?:_|KEYWORD))NAME|env:\w+)
+    | [#$]?\{(?>NAME(?:[.\[\]()'"]|\d\]|NAME)*|\d)?(?:![rsa]|:[\w.<>]{1,4})?\}?
+    | <NAME(?:[ -]\w+)*>? | \[?REDACTED.* | [\W_]{0,5} | [*.#?_=-]* | %s\W%s
+    | (?i: [a-z_-]{0,12} (?:x{4,}+|\*{3,}+|\.{3}) | your[_ -][a-z_ -]+ )
+    """.replace(b"NAME", b"(?:%b)" % _NAME).replace(b"KEYWORD", KEYWORD.pattern),
+    re.X | re.S,
+)
+_LOCATION = re.compile(
+    rb"(?:~|\.\.?|/(?:[a-z._-]{3,}+\d?|Users|Volumes|Library))(?:/[\w.@ -]*+)*"
+    rb"|[A-Z]:\\.*|https?://.*|\d+(?:\.\d+){3,}"
+)
+_TOKEN = re.compile(rb"(?=.*[A-Za-z])[\w.+/=:~|%!@#$*^&-]+")
 _TYPES = frozenset(
     b"""
     none null nil undefined true false yes no str string bytes int number bool boolean any object
     text varchar optional required unknown empty hidden value self this await new function
     option options flag flags argument parameter switch field prompt hashed encrypted lambda
+    buffer
     """.split()
 )
 _STOCK = frozenset(
@@ -58,6 +72,11 @@ def is_code(value: bytes) -> bool:
 
 def looks_random(value: bytes, shortest: int = 12) -> bool:
     return len(value) >= shortest and not is_words(value) and not value.isdigit()
+
+
+def is_token(value: bytes) -> bool:
+    """What a machine would issue, unlike the patterns and versions that code calls a token."""
+    return _TOKEN.fullmatch(value) is not None and looks_random(value, 8)
 
 
 def is_common(value: bytes) -> bool:
