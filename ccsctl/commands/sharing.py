@@ -77,6 +77,8 @@ def export(
     caller = Caller.of(context)
     if ref is not None and session is not None:
         raise typer.BadParameter("give REF or --session, not both")
+    if output == "-":
+        raise typer.BadParameter("an export is a file; give --output a path, not -")
     ref = session if ref is None else ref
     if ref is None and project is None:
         ref = caller.env.get("CLAUDE_CODE_SESSION_ID") or None

@@ -6,7 +6,8 @@ a tool call that the next message does not answer.
 
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from ccsd.claude.portable import Compaction, Json, Porter, Stored, text_block
 
@@ -17,7 +18,7 @@ _NO_BEGINNING = "[The beginning of this conversation is missing.]"
 _CONTEXT = ("timestamp", "cwd", "gitBranch", "version")
 
 
-def mended(chain: list[Stored], porter: Porter, fields: Json) -> Iterator[Json]:
+def mended(chain: Sequence[Stored], porter: Porter, fields: Json) -> Iterator[Json]:
     """`chain` is in the conversation's order. Every record gets `fields`."""
     linker = _Linker(chain, fields)
     for stored, record in _paired(chain, porter):
@@ -26,7 +27,7 @@ def mended(chain: list[Stored], porter: Porter, fields: Json) -> Iterator[Json]:
         yield linker.link(stored, record)
 
 
-def _paired(chain: list[Stored], porter: Porter) -> Iterator[tuple[Stored | None, Json]]:
+def _paired(chain: Sequence[Stored], porter: Porter) -> Iterator[tuple[Stored | None, Json]]:
     """Whatever comes between a call and its result is held back until the result is in."""
     calls = _Calls()
     held: list[tuple[Stored, Json]] = []
@@ -123,12 +124,15 @@ def _user(content: str | list[Json], beside: Json) -> Json:
 
 
 class _Linker:
-    def __init__(self, chain: list[Stored], fields: Json) -> None:
+    def __init__(self, chain: Sequence[Stored], fields: Json) -> None:
         self.has_begun = False
         self._chain, self._fields = chain, fields
-        self._places = {stored.uuid: place for place, stored in enumerate(chain)}
         self._linked: set[str] = set()
         self._parent: str | None = None
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {stored.uuid: place for place, stored in enumerate(self._chain)}
 
     def link(self, stored: Stored | None, record: Json) -> Json:
         own = stored.uuid if stored and _ID.fullmatch(stored.uuid) else str(uuid.uuid4())
@@ -152,8 +156,8 @@ class _Linker:
         if listed:
             anchor, uuids = listed.anchor_uuid, listed.uuids
         elif segment and {segment.head_uuid, segment.tail_uuid} <= self._places.keys():
-            span = slice(self._places[segment.head_uuid], self._places[segment.tail_uuid] + 1)
-            anchor, uuids = segment.anchor_uuid, [stored.uuid for stored in self._chain[span]]
+            span = range(self._places[segment.head_uuid], self._places[segment.tail_uuid] + 1)
+            anchor, uuids = segment.anchor_uuid, [self._chain[place].uuid for place in span]
         else:
             return new
         kept = [each for each in dict.fromkeys(uuids) if each in self._linked]

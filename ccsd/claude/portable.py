@@ -5,9 +5,10 @@ A `Stored` record can hold nothing else, and `Porter` builds each result field b
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -81,6 +82,21 @@ class Stored(records.Record, rename="camel", gc=False):
     version: str | None = None
     is_api_error_message: bool | None = None
     is_display_only: bool | None = None
+
+
+def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
+    """The same records, sharing the strings that they repeat, which outweigh a short message."""
+    same, previous = lru_cache(256)(lambda text: text), ""
+    for record in records:
+        record.session_id = record.entrypoint = None
+        record.type, record.cwd = same(record.type), same(record.cwd)
+        record.git_branch, record.version = same(record.git_branch), same(record.version)
+        if record.message:
+            record.message.model = same(record.message.model)
+        if record.parent_uuid == previous:
+            record.parent_uuid = previous
+        previous = record.uuid
+        yield record
 
 
 def timestamp(moment: datetime) -> str:

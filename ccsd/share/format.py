@@ -1,15 +1,17 @@
 """The format of session-share with our added keys, and reading a file that nobody vouches for."""
 
 import os
+from collections.abc import Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from typing import NoReturn, TypeVar
 
 import msgspec
 
 from ccsd import files
-from ccsd.claude.portable import Json, Stored
+from ccsd.claude.chain import live_chain
+from ccsd.claude.portable import Json, Stored, slimmed
 from ccsd.claude.reader import LINE_LIMIT, decode
 from ccsd.errors import CcsdError
 
@@ -77,13 +79,33 @@ def read_share_file(path: Path) -> ShareFile:
     return content
 
 
-def records_of(path: Path, messages: list[msgspec.Raw]) -> list[Stored]:
-    records = []
-    for number, message in enumerate(messages, 1):
-        if (record := decode(message, Stored)) is None:
-            refuse(path, f"is damaged: message {number} is not a record")
-        records.append(record)
-    return records
+class Conversation(Sequence[Stored]):
+    """The live records among `messages`. Each is decoded when asked for, and not kept."""
+
+    def __init__(self, path: Path, messages: list[msgspec.Raw]) -> None:
+        self._path, self._messages = path, messages
+        # A file that was made by hand has only its order to go by.
+        self._is_linked = any(self._decoded(n).parent_uuid for n in range(len(messages)))
+        self._live = live_chain(zip(slimmed(map(self._linked, range(len(messages)))), count()))
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def __getitem__(self, place: int) -> Stored:  # type: ignore[override]
+        return self._linked(self._live[place])
+
+    def _decoded(self, number: int) -> Stored:
+        if (record := decode(self._messages[number], Stored)) is None:
+            refuse(self._path, f"is damaged: message {number + 1} is not a record")
+        return record
+
+    def _linked(self, number: int) -> Stored:
+        record = self._decoded(number)
+        if not self._is_linked:
+            record.uuid = record.uuid or f"#{number}"
+            if number:
+                record.parent_uuid = self._decoded(number - 1).uuid or f"#{number - 1}"
+        return record
 
 
 def refuse(path: Path, reason: str) -> NoReturn:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ccsd import files
 from ccsd.claude import tools
 from ccsd.claude.chain import live_chain
-from ccsd.claude.portable import Block, Json, Stored
+from ccsd.claude.portable import Block, Json, Stored, slimmed
 from ccsd.claude.reader import Reader, decode
 from ccsd.claude.records import prompt_text
 from ccsd.protocol.sharing import ShareSource
@@ -53,7 +53,7 @@ class Gathered:
         for path in paths:
             with files.open_content(path) as file:
                 reader = Reader(file, Stored)
-                found += (r for _, _, r in reader if r.uuid)
+                found += slimmed(r for _, _, r in reader if r.uuid)
             self.left_out["damaged line"] += reader.damaged + reader.oversized
         self.records += found
         return found

@@ -9,9 +9,8 @@ from typing import Any
 
 import msgspec
 
-from ccsd.claude.chain import live_chain
 from ccsd.claude.mending import mended
-from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, Stored, timestamp
+from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, timestamp
 from ccsd.claude.reader import decode
 from ccsd.claude.records import is_turn, title_record
 from ccsd.claude.summary import LONGEST_TITLE
@@ -31,18 +30,11 @@ class Incoming:
     def __init__(self, path: Path) -> None:
         self._path, self._file = path, format.read_share_file(path)
         self.id = self._file.session.id or ""
-        self._chain = self._live(self._file.messages)
-        self._subagents = [(each, self._live(each.messages)) for each in self._file.subagents]
+        self._chain = format.Conversation(path, self._file.messages)
+        self._subagents = [
+            (each, format.Conversation(path, each.messages)) for each in self._file.subagents
+        ]
         self._fingerprint = self._check()
-
-    def _live(self, messages: list[msgspec.Raw]) -> list[Stored]:
-        records = format.records_of(self._path, messages)
-        if not any(record.parent_uuid for record in records):
-            # A file that was made by hand has only its order to go by.
-            for number, record in enumerate(records):
-                record.uuid = record.uuid or f"#{number}"
-                record.parent_uuid = records[number - 1].uuid if number else None
-        return live_chain((record, record) for record in records)
 
     def _check(self) -> str:
         """Returns a digest of what the file says, however it is spaced, ordered and escaped."""
@@ -91,7 +83,7 @@ class Incoming:
         )
         porter = Porter(localiser.localise, images=True)
 
-        def lines(chain: list[Stored], agent: str | None) -> Iterator[bytes]:
+        def lines(chain: format.Conversation, agent: str | None) -> Iterator[bytes]:
             fields = format.owned_by(plan.id, agent) | {"cwd": plan.project}
             for record in _dated(mended(chain, porter, fields)):
                 yield msgspec.json.encode(record) + b"\n"

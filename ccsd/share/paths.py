@@ -34,13 +34,15 @@ def _path_start(path: str) -> str:
 def _hide_name(kinds: list[str], match: re.Match[str]) -> str:
     """Only in a path, or someone called Max would lose `min/max` and `--max-depth`."""
     name, text, start = match[0], match.string, match.start()
-    if text[start - 1 : start] not in "/\\-~F":
-        return name
     before, following = text[max(0, start - 80) : start], text[match.end() : match.end() + 1]
+    if before[-1:] not in "/\\-~F" and following != "/":
+        return name
+    # A branch is often called `name/topic`.
+    leads = before.endswith("/") or (len(name) > 3 and not re.search(r"[\w.]\Z", before, re.A))
     is_in_path = _AFTER_HOMES.search(before) or (
         name not in _ORDINARY_NAMES
         and len(name) > 2
-        and (_IN_A_PATH.search(before) or (before.endswith("/") and following == "/"))
+        and (_IN_A_PATH.search(before) or (leads and following == "/"))
     )
     if not is_in_path:
         return name
@@ -121,7 +123,8 @@ class Localiser:
         known = "|".join(map(_path_start, sorted(self._places, key=len, reverse=True))) or "(?!)"
         self._paths = re.compile(f"(?:{known}){_NAME_ENDS}|{_path_start('~')}{_FIRST_ENTRY}")
         self._result_paths = re.compile(
-            r"""(?<![^\s"'(=>])[~/][^\s"']{0,600}?/tool-results/([\w-]+(?:\.\w+)*)"""
+            r"""(?<![^\s"'(=>])[~/][^\s"']{0,600}?/tool-results/"""
+            r"((?:[\w-]|\[REDACTED\]|\$USER)+(?:\.\w+)*)"
         )
 
     def localise(self, text: str, _key: str = "") -> str:

@@ -12,10 +12,11 @@ from pathlib import Path
 from tests.share.fake_secrets import make_secrets
 from tests.support import make_corpus
 from tests.support.home import CCSCTL
-from tests.support.transcripts import HOUR
+from tests.support.transcripts import HOUR, line
 
 MB = 1_000_000
 RUNS = 3
+SHORT_RECORDS = 67_000
 NOT_SECRETS = {"home folder", "user name"}
 # A child's peak memory counts that of the process that forked it, so a small one goes between.
 PEAK = (
@@ -80,8 +81,30 @@ def run(bench):
         bench.report(
             f"{name}, 250 MB / 25 MB", times[250][name][0] / times[25][name][0], at_most=10
         )
+    report_short_records(bench, times[0])
     if public_home := os.environ.get("CCSD_TEST_PUBLIC_HOME"):
         report_false_positives(bench, Path(public_home))
+
+
+def report_short_records(bench, floors):
+    """Here the objects that stand for records weigh more than their text."""
+    with bench.home() as home:
+        session = home.session()
+        records = []
+        for number in range(SHORT_RECORDS):
+            role = ("user", "assistant")[number % 2]
+            message = {"role": role, "content": f"line {number}"}
+            records.append(line(session.record(role, message=message)))
+        session.write(b"".join(records))
+        export = ["export", session.id, "--output", "shared.json", "--overwrite"]
+        home.run(*export)
+        shared = home.project / "shared.json"
+        for command, path in ((export, session.path), (["import", shared, "--again"], shared)):
+            seconds, _, peak = measure(home, *command)
+            label = f"{command[0]} of {SHORT_RECORDS:,} short records"
+            ratio = (peak - floors[command[0]][2]) / (path.stat().st_size / MB)
+            bench.report(label, seconds, "s")
+            bench.report(f"{label}, added memory / file", ratio, at_most=3)
 
 
 def report_false_positives(bench, public_home):

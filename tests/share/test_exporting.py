@@ -244,6 +244,7 @@ def test_the_command_never_replaces_a_file_unasked(sender):
     names = [Path(sender.json("export", "--session", session.id)["path"]).name for _ in range(2)]
     assert [name[19:] for name in names] == ["fix-登录.json", "fix-登录-2.json"]
 
+    assert "not -" in sender.run("export", "-o", "-", code=2).stderr
     target = sender.project / "out.md"
     target.write_text("mine")
     assert "--overwrite" in sender.run("export", "-o", "out.md", code=1).stderr

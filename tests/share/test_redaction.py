@@ -44,6 +44,13 @@ def test_ordinary_code_stays_readable(redact):
     commit 9fceb02d0ae598e95dc970b74767f19372d61af8 id 550e8400-e29b-41d4-a716-446655440000
     sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
     task-runner-for-everything
+    PWD=/Users/Bo/My-App2 SSH_KEY=/Users/Bo/.ssh/Work2 password: "請輸入密碼"
+    password: the one that the server asked for
+    sshpass -e ssh -p 2222 host; docker run --name mongo -p 27017:27017 x; mysql && mkdir -pv a
+    gcc -lmysqlclient -pthread; parser.add_argument("--secret", type=str); NO_AUTH = 0x4000
+    token = r"[^ ]+[a-z0-9]*"; $password = $input; $pass = $self->{pass}; password == other
+    password=${{ secrets.DB }} password={{ .Values.db }} Authorization: Bearer <your token>
+    It needs authorization, token refresh and "Authorization: Bearer token".
     if "-----BEGIN PRIVATE KEY-----" in text and "-----END PRIVATE KEY-----" in text: pass
     """
     assert redact(code) == [code]
@@ -69,6 +76,42 @@ def test_a_stock_password_goes_only_where_it_is_one(redact):
 def test_a_secret_that_a_preview_cut_short_goes_too(redact):
     value = VALUES["Azure storage"].value
     assert redact(VALUES["Azure storage"].text, f"{value[:30]}…")[1] == "[REDACTED]…"
+
+
+def test_a_short_secret_goes_where_a_preview_cut_it(redact):
+    preview = "then Zq81-kf0\n...\n</persisted-output>"
+    assert redact("password=Zq81-kf03Lm", preview)[1] == preview.replace("Zq81-kf0", "[REDACTED]")
+
+
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [
+        ("db:\n  password: {}\n  port: 1", "amber otter quiet lantern"),
+        ("password: {}", "amber.otter"),
+        ("password: {}", "my_secret_pass"),
+        ("POSTGRES_PASSWORD: {}", "MySecretPass"),
+        ('password: "{}"', "$uperman"),
+        ('password: "{}"', "!!!@@@###"),
+        ("DB_PASSWORD={}", "am1'ber2"),
+        ("ENV DB_PASSWORD {}", "lantern"),
+        ("my password is {} today", "48151623"),
+        ("echo {} | sudo -S ls", "lantern"),
+        ("mysql://me:{}@db/app", "am@ber/0tter"),
+        ("git+https://me:{}@git.example.com/a.git@main", "lantern"),
+        ("https://aws:{}@example.com/simple", "aB3" * 400),
+        ("curl -b 'u={}' host", "ab1"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_the_whole_password_goes_and_nothing_else(redact, form, value):
+    assert redact(form.format(value)) == [form.format("[REDACTED]")]
+
+
+def test_a_cookie_that_is_a_setting_goes_only_with_its_name(redact):
+    assert redact("Cookie: locale=english", "in english") == [
+        "Cookie: locale=[REDACTED]",
+        "in english",
+    ]
 
 
 def test_a_private_key_goes_with_line_numbers_and_without_either_end(redact):
@@ -102,6 +145,7 @@ def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
             "C:\\Users\\$USER\\x pytest-of-$USER",
         ),
         ("/home/max", "min/max --max-depth /-data-max-x", "min/max --max-depth /-data-$USER-x"),
+        ("/home/alice", "alice/fix, malice/x, alice", "$USER/fix, malice/x, alice"),
         ("/home/a.smith", "projects/-home-a-smith-app/x", "projects/-home-$USER-app/x"),
         ("/home/陳大文", "見/home/陳大文/專案", "見~/專案"),
         ("/home/dev", "/dev/null src/dev/a /Users/dev/x", "/dev/null src/dev/a /Users/$USER/x"),
@@ -120,6 +164,11 @@ def test_the_list_of_home_entries_names_no_user():
 
 def test_a_session_from_another_machine_names_its_own_home():
     assert Anonymiser("/home/me", ["/Users/carol/app"]).hide("/Users/carol/x", []) == "~/x"
+
+
+def test_a_result_whose_name_was_redacted_is_still_found():
+    localiser = Localiser([], "/w", "/home/bo", None, {"a-[REDACTED].txt": "/new/r.txt"})
+    assert localiser.localise("see ~/x/tool-results/a-[REDACTED].txt.") == "see /new/r.txt."
 
 
 def test_the_receiver_enters_paths():
