@@ -91,7 +91,7 @@ def connect(path: Path) -> apsw.Connection:
         PRAGMA synchronous = NORMAL;
         PRAGMA secure_delete = ON;
         PRAGMA temp_store = MEMORY;
-        PRAGMA cache_size = -1000;
+        PRAGMA cache_size = -500;
         PRAGMA journal_size_limit = 1000000;
     """).fetchall()
     return connection

@@ -22,9 +22,11 @@ from ccsd.search.orders import Advance, Merge, Order, Outcome
 
 T = TypeVar("T")
 
-_SMALL = 8 << 20  # what the daemon indexes by itself, while a query waits
-_LARGEST_APPEND = 128 << 20  # what a query waits for
-_BATCH = 16 << 20
+# In bytes. The daemon would keep the memory that more than a little indexing takes.
+_WITHOUT_A_CHILD = 1 << 20
+_SMALL = 8 << 20  # of new files, what a query waits for
+_LARGEST_APPEND = 128 << 20  # the same for files that grew
+_BATCH = 12 << 20
 _FILES_IN_A_BATCH = 400
 _WORTH_MERGING = 4  # batches
 _DISK_TO_LEAVE = 64 << 20
@@ -65,7 +67,8 @@ class Index:
             try:
                 epoch = self._access.open()
                 self.ledger.follow_catalog()
-                urgent, is_all = self.ledger.urgent(_SMALL, _LARGEST_APPEND)
+                small = _WITHOUT_A_CHILD if self._is_working else _SMALL
+                urgent, is_all = self.ledger.urgent(small, _LARGEST_APPEND)
                 if urgent:
                     with self._access.turn(epoch, _PATIENCE) as writer:
                         self._index_now(writer, urgent)
@@ -83,7 +86,7 @@ class Index:
 
     def _index_now(self, writer: apsw.Connection, sources: list[int]) -> None:
         cost = sum(task.cost for task in self.ledger.unfinished(sources))
-        with self._hands(writer, is_small=cost <= _SMALL) as carry_out:
+        with self._hands(writer, is_small=cost <= _WITHOUT_A_CHILD) as carry_out:
             while tasks := self.ledger.unfinished(sources):
                 self.ledger.record(carry_out(Advance(tasks, _BATCH)))
 
@@ -127,7 +130,7 @@ class Index:
             # All in one turn: a write between two steps could leave the merge unfinished.
             with self._access.turn(epoch) as writer:
                 self._remove_orphans(writer, 0)
-                with self._hands(writer, is_small=self._access.size <= _SMALL) as carry_out:
+                with self._hands(writer, is_small=self._access.size <= _WITHOUT_A_CHILD) as carry_out:
                     _merge(carry_out)
                 self._access.empty_log(writer)
         except (CcsdError, Superseded, *_FAILURES) as error:
