@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
+from ccsd.daemon import memory
 from ccsd.daemon.watcher import Watcher
 from ccsd.daemon.worker import Worker
 from ccsd.errors import CcsdError
@@ -34,6 +35,7 @@ log = logging.getLogger(__name__)
 
 class Daemon:
     def __init__(self, locations: Locations) -> None:
+        memory.use_one_heap()
         self.locations = locations
         self.store = Store(Path(locations.claude_home), Path(locations.data))
         self.view, self.catalog = self.store.view, self.store.catalog
@@ -45,7 +47,7 @@ class Daemon:
         self._tidier = Worker("housekeeping", self._tidy, self.stopping, pause=0.02)
         self._copier = Worker("keeping", self._keep, self.stopping, pause=0.1)
         # A search indexes what is new by itself, so this one can let appends pile up.
-        self.indexer = Worker("indexing", lambda: self.index.work(), self.stopping, pause=1.0)
+        self.indexer = Worker("indexing", self._update_index, self.stopping, pause=1.0)
         self.workers = [self._follower, self._tidier, self._copier, self.indexer]
         self._index: Index | None = None
         self._making_index = threading.Lock()
@@ -138,3 +140,8 @@ class Daemon:
 
     def _keep(self) -> float:
         return self.keeper.run(self.keeping_policy())
+
+    def _update_index(self) -> float:
+        delay = self.index.work()
+        memory.give_back()
+        return delay
