@@ -130,7 +130,9 @@ class Index:
             # All in one turn: a write between two steps could leave the merge unfinished.
             with self._access.turn(epoch) as writer:
                 self._remove_orphans(writer, 0)
-                with self._hands(writer, is_small=self._access.size <= _WITHOUT_A_CHILD) as carry_out:
+                with self._hands(
+                    writer, is_small=self._access.size <= _WITHOUT_A_CHILD
+                ) as carry_out:
                     _merge(carry_out)
                 self._access.empty_log(writer)
         except (CcsdError, Superseded, *_FAILURES) as error:

@@ -16,6 +16,7 @@ from ccsd.protocol.control import GetStatus
 from ccsd.protocol.search import Search
 from tests.bench.harness import time_commands
 from tests.support.home import CCSCTL
+from tests.support.transcripts import line
 
 COMMON = ("the", "self", "error", "的")
 TYPED = "file descriptor closed"
@@ -28,6 +29,12 @@ QUIET_PEERS = {
 
 def run(bench):
     _report_ranking(bench)
+    for seed in (bench.seed + 1, bench.seed + 2):
+        with bench.home(bench.corpus(scale=0.15, seed=seed)) as home:
+            _wait(home)
+            _report_planted(bench, home, f"small corpus of seed {seed}")
+    _report_many_sessions(bench)
+    _report_huge_transcript(bench)
     at_scale_one = None
     if bench.scale > 1:
         with bench.home(bench.corpus(scale=1)) as home:
@@ -79,8 +86,34 @@ def _report_ranking(bench):
     return bench.report(f"right session first, of {len(right)} queries", share, "%", at_least=80)
 
 
-def _report_indexing(bench, home):
-    """From nothing, with the catalog and the kept copies competing for the machine."""
+def _report_many_sessions(bench):
+    with bench.home() as home:
+        home.configure("[keep]\nenabled = false")
+        for number in range(20_000):
+            home.session(home.path / f"p{number % 200}").turn(f"the task{number}", "it is done")
+        began = time.perf_counter()
+        _wait(home)
+        bench.report("20,000 small sessions, complete index", time.perf_counter() - began, "s")
+        for query, milliseconds in time_commands(home, _searches(["task77", "the"])).items():
+            bench.report(f"20,000 small sessions, {query}", milliseconds, "ms")
+
+
+def _report_huge_transcript(bench):
+    with bench.home() as home:
+        home.configure("[keep]\nenabled = false")
+        session = home.session().turn("first")
+        block = line(session.record("progress", data={"output": "x y " * 500})) * 10_000
+        for _ in range(2_000_000_000 // len(block) + 1):
+            session.write(block)
+        session.turn("last")
+        seconds, _, peak = _index(home)
+        assert home.ids("search", "first last") == [session.id]
+        bench.report("2 GB of progress records, complete index", seconds, "s")
+        bench.report("2 GB of progress records, peak memory", peak / 1e6, "MB", at_most=150)
+
+
+def _index(home, pause=0.02):
+    """From nothing: the seconds, the indexer's CPU seconds, and the peak of all processes."""
     began, peak, cpu = time.perf_counter(), 0, 0
     home.run("start")
     daemon = home.daemon
@@ -90,8 +123,13 @@ def _report_indexing(bench, home):
                 processes = [daemon, *daemon.children()]
                 peak = max(peak, sum(p.memory_info().rss for p in processes))
                 cpu = max([cpu, *(sum(p.cpu_times()[:2]) for p in processes[1:])])
-            time.sleep(0.02 * bench.scale**0.5)
-    seconds = time.perf_counter() - began
+            time.sleep(pause)
+    return time.perf_counter() - began, cpu, peak
+
+
+def _report_indexing(bench, home):
+    """With the catalog and the kept copies competing for the machine."""
+    seconds, cpu, peak = _index(home, 0.02 * bench.scale**0.5)
     _wait(home)
     index = home.ask(GetStatus()).index
     bench.report("complete index from nothing", seconds, "s")

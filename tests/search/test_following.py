@@ -10,6 +10,9 @@ import apsw
 from ccsd.claude.layout import folder_name
 from ccsd.protocol.changes import Archive, Delete, Relocate, Restore
 from ccsd.protocol.sessions import GetInfo
+from ccsd.search.index import Index
+from ccsd.search.ledger import GRACE
+from ccsd.store.store import Store
 from tests.support.home import tree, wait_for
 from tests.support.transcripts import DAY, line
 
@@ -180,3 +183,43 @@ def test_memory_descriptors_and_disk_stay_flat_over_many_appends(home):
     assert memory_after < memory + 6_000_000
     assert descriptors_after <= descriptors + 2
     assert sum(path.stat().st_size for path in home.data.glob("cache/search.db*")) < 8_000_000
+
+
+def test_a_file_that_vanishes_without_a_copy_leaves_the_index_later(make_home, monkeypatch):
+    home = make_home()
+    session = home.session().turn("zzq")
+    store = Store(home.claude, home.data)
+    store.open([])
+    index = Index(home.data / "search.db", store.catalog)
+    try:
+        index.work()
+        session.path.unlink()
+        store.catalog.refresh(everything=True)
+        assert index.work() == GRACE
+        assert b"zzq" in b"".join(tree(home.data).values())
+        monkeypatch.setattr("ccsd.search.index.GRACE", 0)
+        index.work()
+        assert b"zzq" not in b"".join(tree(home.data).values())
+    finally:
+        index.stop()
+
+
+def test_a_damaged_copy_is_named_and_the_rest_is_searched(home):
+    lost = home.session(quiet_for=40 * DAY).turn("walrus").large_result("narwhal")
+    home.settle()
+    sweep(home, lost)
+    home.stop()
+    (copy,) = home.data.glob("kept/*/*/*/tool-results/*")
+    copy.write_bytes(b"not zstd")
+    shutil.rmtree(home.data / "cache")
+    assert home.found("walrus") == [lost.id]
+    (problem,) = home.json("status", "--wait")["index"]["problems"]
+    assert "The kept copy is damaged" in problem
+
+
+def test_a_transcript_that_an_editor_saved_reads_the_same(home):
+    session = home.session().turn("walrus", "badger")
+    content = session.path.read_bytes().replace(b"\n", b"\r\n\r\n").rstrip()
+    session.path.write_bytes(b"\xef\xbb\xbf" + content)
+    hits = home.find("walrus badger").sessions[0].hits
+    assert sorted(hit.snippet for hit in hits) == ["badger", "walrus"]
