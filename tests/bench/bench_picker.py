@@ -65,7 +65,7 @@ def run(bench):
         times = _type(home)
         limit = 50 if is_standard else None
         bench.report("key to results, median", statistics.median(times), "ms", at_most=limit)
-        bench.report("key to results, slowest", max(times), "ms")
+        bench.report("key to results, slowest", max(times), "ms", at_most=limit)
     with bench.home(bench.small_sessions(MANY)) as home:
         home.configure("[keep]\nenabled = false")
         home.run("status", "--wait")
