@@ -14,7 +14,7 @@ _DONE_AND_PLANNED = {
     "relocated": ("Moved", "Would move"),
     "adopted": ("Adopted", "Would adopt"),
     "deleted": ("Deleted", "Would delete"),
-    "unchanged": ("Left", "Would leave"),
+    "unchanged": ("Unchanged:", "Would leave"),
     "refused": ("ccsctl: left", "ccsctl: would leave"),
 }
 

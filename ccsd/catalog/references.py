@@ -43,7 +43,7 @@ def resolve(
     in_home = {session.id for session in found if session.place == "home"}
     found = [s for s in found if s.place == "home" or s.id not in in_home]
     if not found:
-        raise CcsdError(f"no session matches {ref!r}; `ccsctl find` lists them", "not_found")
+        raise CcsdError(f"no session matches {ref!r}; see `ccsctl list --all`", "not_found")
     if len(found) > 1:
         raise CcsdError(_ambiguity(ref, found), "ambiguous")
     return found[0]

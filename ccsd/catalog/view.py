@@ -48,6 +48,7 @@ class View:
         return self.extended_row(SessionRow, session)
 
     def extended_row(self, kind: type[Row], session: Session, **more: Any) -> Row:
+        branch = session.summary.branch
         return kind(
             session.id,
             session.title,
@@ -59,7 +60,7 @@ class View:
             session.updated_at,
             session.summary.messages,
             session.transcript.size,
-            session.summary.branch or None,
+            None if branch in ("", "HEAD") else branch,  # HEAD is also said outside a repository
             session.is_headless,
             **more,
         )

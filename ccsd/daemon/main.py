@@ -1,6 +1,7 @@
 """`ccsd`: the daemon in the foreground."""
 
 import fcntl
+import gc
 import logging
 import os
 import signal
@@ -52,6 +53,8 @@ def main() -> None:
 
 def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> int:
     os.umask(0o077)
+    # The catalog is many objects and no cycles; by default the collector walks it again and again.
+    gc.set_threshold(20_000, 20, 20)
     locations.create()
     if not (_take_lock(locations) or (is_service and _take_over(locations))):
         raise CcsdError(f"another daemon already serves {locations.claude_home}")

@@ -1,15 +1,19 @@
 """Long runs, bounded. CCSD_TEST_KILLS=1000 makes the first one as long as it is meant to be."""
 
+import json
 import os
 import random
 import shutil
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Restore
 from ccsd.protocol.sessions import GetInfo, ListSessions
+from ccsd.share.importing import Incoming
+from tests.support.home import SAMPLES, tree
 from tests.support.transcripts import line
 
 KILLS = int(os.environ.get("CCSD_TEST_KILLS", 30))
@@ -28,7 +32,8 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
     written = [bytearray(session.path.read_bytes()) for session in writing]
     for session in writing:
         home.hold(session)
-    is_over = threading.Event()
+    theirs, is_over = home.path / "theirs", threading.Event()
+    theirs.mkdir()
 
     def write():
         while not is_over.wait(0.01):
@@ -44,7 +49,17 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
             with suppress(CcsdError):
                 home.ask(choose([Archive([id], force=True), Restore([id])]), start=False)
 
-    threads = [threading.Thread(target=write)]
+    def import_sessions():
+        shared = json.loads((SAMPLES / "session-share-v1.json").read_text())
+        shared["tool_results"] = {"whole.txt": "whole result"}
+        (home.path / "shared.json").write_text(json.dumps(shared))
+        ask = partial(home.ask, start=False)
+        while not is_over.wait(0.2):
+            with suppress(CcsdError, OSError):
+                incoming = Incoming(home.path / "shared.json")
+                incoming.bring_in(ask, str(theirs), str(home.path), None, True)
+
+    threads = [threading.Thread(target=write), threading.Thread(target=import_sessions)]
     threads += [threading.Thread(target=move, args=[seed]) for seed in range(2)]
     for thread in threads:
         thread.start()
@@ -67,7 +82,11 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
     assert moved
     assert moved.isdisjoint(session.id for session in writing)
     answer = home.ask(EVERY_STATE)
-    assert len(answer) == len(closed + writing)
+    imported = [row for row in answer if row.project == str(theirs)]
+    assert len(answer) == len(closed + writing + imported)
+    assert {(row.state, row.messages) for row in imported} == {("active", imported[0].messages)}
+    results = tree(home.session(theirs).path.parent).values()
+    assert list(results).count(b"whole result") == len(imported) == len(results) / 2
     home.stop()
     shutil.rmtree(home.data / "cache")
     assert without_liveness(home.ask(EVERY_STATE)) == without_liveness(answer)

@@ -80,7 +80,11 @@ def _describe_copy(daemon: Daemon, session: Session) -> str:
         ids = ", ".join(other.id[:8] for other in earlier)
         return f"it was cut or replaced, and the fuller copy stays as {ids}; {restore_hint}"
     if copy is None or copy.transcript is None:
-        return "no copy"
+        return (
+            "no copy"
+            if session.id not in daemon.view.presence.facts.holders
+            else "not until it closes"
+        )
     if copy.manifest.loss:
         notes = (_LOSSES[copy.manifest.loss.cause], shelf.shortfall(session), restore_hint)
         return f"only the copy is left: {'; '.join(filter(None, notes))}"

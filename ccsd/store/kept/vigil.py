@@ -44,6 +44,13 @@ class Vigil:
                     self._review(copy, copy.manifest.loss)
             return bool(self._unsettled)
 
+    def doubt_deletions(self) -> None:
+        """Look again at the few losses that count as deliberate so far."""
+        with self._catalog.lock:
+            for copy in list(self._unsettled):
+                if (loss := copy.manifest.loss) and loss.cause == "deleted":
+                    self._review(copy, loss)
+
     def _follow_catalog(self, before: Session | None, after: Session | None) -> None:
         session = after or before
         if session is None or session.place == "kept" or (before and after):
@@ -63,9 +70,7 @@ class Vigil:
                 self._shelf.publish(copy, session)
                 self._review(copy, Loss(now, "deleted", last_seen, is_witnessed, last_size=size))
             if len(self._losses) >= MANY:
-                for copy in list(self._unsettled):
-                    if (loss := copy.manifest.loss) and loss.cause == "deleted":
-                        self._review(copy, loss)
+                self.doubt_deletions()
 
     def _is_marked(self, copy: Copy) -> bool:
         purged_at = layout.purged_at(self._home, copy.folder, copy.id)
