@@ -88,7 +88,7 @@ def save(
     for item in items:
         item.session_id = session or item.session_id or caller.env.get("CLAUDE_CODE_SESSION_ID")
     kind: StoreKind | None = store.value if store else None
-    saved = caller.ask(SaveSnapshot(items, _scope(caller, project), kind, title))
+    saved = caller.ask(SaveSnapshot(items, project_scope(caller, project), kind, title))
     if json:
         caller.say_json(saved)
         return
@@ -243,7 +243,7 @@ def recall(
 def settings(context: typer.Context, project: Project = None, json: Json = False) -> None:
     """Show where a save would go, and when the plugin reminds you to save."""
     caller = Caller.of(context)
-    found = caller.ask(GetContextSettings(_scope(caller, project)))
+    found = caller.ask(GetContextSettings(project_scope(caller, project)))
     if json:
         caller.say_json(found)
         return
@@ -252,7 +252,7 @@ def settings(context: typer.Context, project: Project = None, json: Json = False
     print_fields(caller, [*fields, ("Reminder", reminder if found.remind_at_percent else "off")])
 
 
-def _scope(caller: Caller, project: str | None) -> Scope:
+def project_scope(caller: Caller, project: str | None) -> Scope:
     named = caller.env.get("CTX_PROJECT")
     return caller.scope(project) or Scope(caller.path(named) if named else ".", caller.cwd)
 
@@ -262,7 +262,7 @@ def _source(caller: Caller, project: str | None, database: str | None, everywher
         raise typer.BadParameter("give only one of --project, --all and --db")
     if database is not None:
         return Source(database=caller.path(database))
-    return Source(None if everywhere else _scope(caller, project))
+    return Source(None if everywhere else project_scope(caller, project))
 
 
 def _where(source: Source, project: str | None, category: str | None) -> str:

@@ -7,7 +7,7 @@ import msgspec
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands.snapshots import _scope as project_of
+from ccsctl.commands.snapshots import project_scope
 from ccsctl.plugin.messages import Answer, Call, Question, Typed
 from ccsctl.plugin.running import command, first_rows, quoted
 from ccsd.errors import CcsdError
@@ -78,7 +78,7 @@ def choose_mode(caller: Caller, call: Call, given: Typed) -> Answer:
 
 def facts(caller: Caller, call: Call, given: Typed) -> Answer:
     """What the skill needs to know, without a tool call."""
-    store = caller.ask(GetContextSettings(project_of(caller, None))).store
+    store = caller.ask(GetContextSettings(project_scope(caller, None))).store
     if call.context_percent is None:
         use = "not measured yet"
     else:
@@ -91,7 +91,9 @@ def save(caller: Caller, call: Call, given: SaveInput) -> Answer:
     caller.needs_client()  # a relay that fails is repeated, which would save twice
     facts = call.session, call.context_percent, call.model
     items = [NewItem(item.content, item.category, None, item.tags, *facts) for item in given.items]
-    (saved,) = caller.ask(SaveSnapshot(items, project_of(caller, None), given.store, given.title))
+    (saved,) = caller.ask(
+        SaveSnapshot(items, project_scope(caller, None), given.store, given.title)
+    )
     return Answer(
         f"Saved {text.count(saved.item_count, 'item')} as {saved.id} in {saved.path}. "
         "They come back by themselves after a compaction of this session."
@@ -119,7 +121,7 @@ def recall(caller: Caller, call: Call, given: Recalled) -> Answer:
 
 
 def _offer(caller: Caller, call: Call) -> Answer:
-    snapshots = caller.ask(ListSnapshots(Source(project_of(caller, None)))).snapshots
+    snapshots = caller.ask(ListSnapshots(Source(project_scope(caller, None)))).snapshots
     labels = [_label(caller, snapshot) for snapshot in snapshots[:_MOST_NAMED]]
     lines = list(labels)
     if _was_compacted(caller, call):
@@ -174,7 +176,7 @@ def _restore(caller: Caller, call: Call, reference: str) -> Answer:
 def _clean(caller: Caller, days: str, given: Typed) -> Answer:
     if not re.fullmatch(r"[0-9]{1,5}", days):
         return Answer("Give a number of days: /ctx-save clean 30", failed=True)
-    source = Source(project_of(caller, None))
+    source = Source(project_scope(caller, None))
     if given.answer == _REMOVE:
         removed = caller.ask(CleanSnapshots(source, int(days), given.shown))
         done = f"Removed {text.count(len(removed.snapshots), 'snapshot')}."

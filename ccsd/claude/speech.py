@@ -17,13 +17,20 @@ _PLACEHOLDERS = {"image": "[image]", "document": "[document]"}
 _NO_REPLY = "No response requested."
 
 
+class Spoken(Record):
+    # A plugin command's output, for the screen alone. It can hold the viewer's token.
+    is_display_only: bool | None = None
+
+
 def blocks(record: Record, kind: str) -> list[Block]:
     content = record.message.content if record.message else ""
     return [] if isinstance(content, str) else [block for block in content if block.type == kind]
 
 
-def speech(record: Record) -> Iterator[tuple[Kind, str | Block]]:
+def speech(record: Spoken) -> Iterator[tuple[Kind, str | Block]]:
     """The parts of a record in order. Tool calls stay blocks; thinking is left to `thoughts`."""
+    if record.is_display_only:
+        return
     message = record.message
     if record.type == "assistant" and message:
         yield from _reply(message.content, is_synthetic=message.model == "<synthetic>")

@@ -50,7 +50,7 @@ class Thread(ExitStack):
 
     def entries(self, step: Step, detail: Detail) -> list[Entry]:
         data = self._bytes(step.value)
-        record = decode(data, Record) or Record()
+        record = decode(data, speech.Spoken) or speech.Spoken()
         position, at = self.position(step.value), parse_time(record.timestamp)
         found, thoughts = [], None
         for kind, said in speech.speech(record):
@@ -63,7 +63,7 @@ class Thread(ExitStack):
                 thoughts = thoughts or iter(speech.thoughts(data))
                 if thought := next(thoughts, "").strip():
                     found.append(Entry(kind, detail.clip(thought), position, at))
-        if step.value.kind is None and record.message:
+        if step.value.kind is None and record.message and not record.is_display_only:
             told = speech.text_of(record.message.content)
             found.append(Entry("notice", detail.clip(told), position, at))
         return found

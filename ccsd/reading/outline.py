@@ -9,8 +9,8 @@ from ccsd.catalog.position import Position
 from ccsd.claude import speech, tools
 from ccsd.claude.chain import Chain, Link
 from ccsd.claude.reader import Reader
-from ccsd.claude.records import Block, Record
-from ccsd.claude.speech import Kind
+from ccsd.claude.records import Block
+from ccsd.claude.speech import Kind, Spoken
 from ccsd.claude.summary import probe
 
 
@@ -56,7 +56,7 @@ class Outline:
         for number, file in enumerate(files):
             start = known[number][0] if number < len(known) else 0
             before = len(self.chain.links)
-            reader = Reader(file, Record, start)
+            reader = Reader(file, Spoken, start)
             for offset, length, record in reader:
                 if self.chain.wants(record):
                     self._add(record, Place(number, offset, length, None, ()))
@@ -68,7 +68,7 @@ class Outline:
             self.live = self.chain.live()
         return self
 
-    def _add(self, record: Record, place: Place) -> None:
+    def _add(self, record: Spoken, place: Place) -> None:
         self.chain.add(record, place)
         for kind, said in speech.speech(record):
             if place.kind in (None, "thinking"):

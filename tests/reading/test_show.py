@@ -208,3 +208,14 @@ def test_a_pager_that_cannot_run_is_an_error(home):
     os.close(ours)
     os.close(theirs)
     assert done.returncode == 1 and "cannot run the pager `no-such-pager`" in done.stderr
+
+
+def test_output_that_was_for_the_screen_alone_is_never_shown(home):
+    session, output = home.session().turn(), "<local-command-stdout>{}</local-command-stdout>"
+    session.add("system", subtype="local_command", content=output.format("ordinary"))
+    hidden = {"content": output.format("token-1"), "isDisplayOnly": True}
+    session.add("system", subtype="local_command", **hidden)
+    session.user(output.format("token-2"), isDisplayOnly=True).turn()
+    for options in (["--tools"], *(["--around", position(session, f"token-{n}")] for n in (1, 2))):
+        text = show(home, session, *options)
+        assert "ordinary" in text and "token-" not in text
