@@ -4,8 +4,6 @@ import io
 import os
 import sys
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any, cast
 
 import typer
@@ -13,7 +11,20 @@ from typer.core import TyperArgument, TyperGroup
 
 from ccsctl.caller import Caller
 from ccsctl.client import Client
-from ccsctl.commands import archiving, browsing, daemon, opening, upkeep
+from ccsctl.commands import (
+    archiving,
+    browsing,
+    daemon,
+    hooks,
+    opening,
+    reading,
+    searching,
+    service,
+    sharing,
+    snapshots,
+    upkeep,
+    viewing,
+)
 from ccsctl.launcher import terminal_width
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
@@ -26,11 +37,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for group in (browsing, opening, archiving, upkeep, daemon):
+for group in (
+    *(browsing, opening, searching, reading, viewing),
+    *(archiving, upkeep),
+    *(sharing, snapshots),
+    *(daemon, service, hooks),
+):
     app.add_typer(group.app)
-for _name in ("searching", "reading", "sharing", "snapshots", "viewing", "service", "hooks"):
-    if find_spec(_module := f"ccsctl.commands.{_name}"):
-        app.add_typer(import_module(_module).app)
 
 
 def _print_version(wanted: bool) -> None:

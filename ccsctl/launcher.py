@@ -15,7 +15,7 @@ from ccsd.locations import Locations
 
 # Running one of these twice does no harm, so a relay that fails can be repeated in the client.
 RELAYED = {
-    *("list", "find", "info", "search", "show", "brief", "log", "status"),
+    *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
     *("archive", "restore", "rename", "dedupe"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
     "plugin",  # those of its calls that are not safe to repeat ask for the client

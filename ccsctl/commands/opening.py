@@ -22,7 +22,10 @@ def pick(context: typer.Context, project: Project = None, json: Json = False) ->
     """Choose a session on a terminal; elsewhere, list them. Plain `ccsctl` does this."""
     caller = Caller.of(context)
     # Textual reads standard input and draws on standard error.
-    if json or caller.env.get("TERM") == "dumb" or not all(map(os.isatty, (0, 1, 2))):
+    if caller.terminal_width:
+        caller.needs_client()
+    is_terminal = caller.terminal_width and all(map(os.isatty, (0, 2)))
+    if json or caller.env.get("TERM") == "dumb" or not is_terminal:
         browsing.list_sessions(context, project, json=json)
         return
     from ccsctl.picker.choosing import choose
@@ -36,7 +39,7 @@ def open_command(
     context: typer.Context,
     ref: Ref,
     arguments: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- ARGS...]", help="Passed on to the client.")
+        list[str] | None, typer.Argument(metavar="-- ARGS", help="Passed on to the client.")
     ] = None,
     project: Project = None,
     force: Force = False,

@@ -137,7 +137,7 @@ def _as_markdown(
 
 def _facts(caller: Caller, session: SessionRow) -> list[tuple[str, str]]:
     state = "" if session.state == "active" else f" ({session.state})"
-    branch = f" on {session.branch}" if session.branch not in (None, "HEAD") else ""
+    branch = f" on {session.branch}" if session.branch else ""
     return [
         ("Session", session.id + state),
         ("Project", session.project + branch),

@@ -63,7 +63,8 @@ def search(
         typer.Option(metavar="WHEN", help="Only what was said until then. A day counts in full."),
     ] = None,
     kinds: Annotated[
-        list[KindChoice] | None, typer.Option("--in", help="Only this kind of text. Repeatable.")
+        list[KindChoice] | None,
+        typer.Option("--in", metavar="KIND", help="title, prompt, reply or tool. Repeatable."),
     ] = None,
     file: Annotated[
         str | None,
@@ -74,7 +75,10 @@ def search(
         typer.Option(metavar="REF", help="Leave this session out.", autocompletion=complete_ref),
     ] = None,
     limit: Annotated[
-        int, typer.Option("--limit", "-n", min=0, help="The most sessions to show; 0 for all.")
+        int,
+        typer.Option(
+            "--limit", "-n", min=0, metavar="N", help="The most sessions to show; 0 for all."
+        ),
     ] = 10,
     json: Json = False,
 ) -> None:

@@ -59,7 +59,9 @@ CategoryFilter = Annotated[
         "--category", "-c", metavar="NAME", parser=str.lower, help=f"Only {', '.join(CATEGORIES)}."
     ),
 ]
-Limit = Annotated[int | None, typer.Option("--limit", "-n", min=1, help="Only the newest so many.")]
+Limit = Annotated[
+    int | None, typer.Option("--limit", "-n", min=1, metavar="N", help="Only the newest so many.")
+]
 
 
 @ctx.command()
@@ -69,7 +71,9 @@ def save(
         StoreChoice | None,
         typer.Option(help="By default SQLite if the project has the database, else Markdown."),
     ] = None,
-    title: Annotated[str | None, typer.Option(help="By default it comes from the items.")] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="By default it comes from the items.")
+    ] = None,
     session: Annotated[
         str | None,
         typer.Option(metavar="ID", help="The session that gets the items back after a compaction."),
@@ -153,7 +157,7 @@ def restore(
 @ctx.command()
 def search(
     context: typer.Context,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="All must occur.")],
+    words: Annotated[list[str], typer.Argument(metavar="WORD", help="All must occur.")],
     project: Project = None,
     everywhere: Everywhere = False,
     database: Database = None,

@@ -22,7 +22,9 @@ def view(
     context: typer.Context,
     port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, help="By default 29898, or a free one if that is taken."),
+        typer.Option(
+            min=0, max=65535, metavar="N", help="By default 29898, or a free one if that is taken."
+        ),
     ] = None,
     browse: Annotated[bool, typer.Option("--open", help="Open it in the browser.")] = False,
     snapshots: Annotated[

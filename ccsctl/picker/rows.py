@@ -112,7 +112,7 @@ def _project_names(caller: Caller, rows: list[SessionRow]) -> dict[str, str]:
 
 def _branch(row: SessionRow) -> str:
     """Outside git the client writes HEAD."""
-    return "" if row.branch in (None, "HEAD") else text.one_line(row.branch or "")
+    return text.one_line(row.branch or "")
 
 
 def _row(row: SessionRow, project: str, widths: _Widths, is_selected: bool) -> Text:

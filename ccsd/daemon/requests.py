@@ -2,47 +2,98 @@
 
 import logging
 from collections.abc import Callable
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, Union
 
 import msgspec
 
 from ccsd.claude.reader import UNDECODABLE
 from ccsd.daemon.core import Daemon
-from ccsd.daemon.handlers import changes, control, sessions
+from ccsd.daemon.handlers import (
+    browsing,
+    changes,
+    control,
+    hooks,
+    reading,
+    search,
+    service,
+    sessions,
+    sharing,
+    snapshots,
+)
 from ccsd.errors import CcsdError, describe
-from ccsd.protocol import changes as change_requests
-from ccsd.protocol import control as control_requests
-from ccsd.protocol import sessions as session_requests
 from ccsd.protocol.base import PROTOCOL, Failure, R, Reply, Request
+from ccsd.protocol.browsing import Browse
+from ccsd.protocol.changes import (
+    Adopt,
+    Archive,
+    Dedupe,
+    Delete,
+    FlushPending,
+    GetLog,
+    Relocate,
+    Rename,
+    Restore,
+    VerifyCopies,
+)
+from ccsd.protocol.control import GetStatus, Ping, Stop
+from ccsd.protocol.hooks import Hook, IsPending, SetPending
+from ccsd.protocol.reading import GetBrief, GetDropped, ReadConversation
+from ccsd.protocol.search import Search
+from ccsd.protocol.service import Diagnose, GetOrigin
+from ccsd.protocol.sessions import FindSessions, GetInfo, ListSessions, PrepareOpen
+from ccsd.protocol.sharing import FinishImport, GetShareSource, PrepareImport
+from ccsd.protocol.snapshots import (
+    CleanSnapshots,
+    GetContextSettings,
+    GetSnapshot,
+    ListSnapshots,
+    RecallItems,
+    SaveSnapshot,
+    SearchSnapshots,
+)
 
 HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
-    control_requests.Ping: control.ping,
-    control_requests.Stop: control.stop,
-    control_requests.GetStatus: control.status,
-    session_requests.ListSessions: sessions.list_sessions,
-    session_requests.FindSessions: sessions.find,
-    session_requests.GetInfo: sessions.info,
-    session_requests.PrepareOpen: sessions.prepare_open,
-    change_requests.Archive: changes.archive,
-    change_requests.FlushPending: changes.flush_pending,
-    change_requests.Restore: changes.restore,
-    change_requests.Dedupe: changes.dedupe,
-    change_requests.Delete: changes.delete,
-    change_requests.Relocate: changes.relocate,
-    change_requests.Adopt: changes.adopt,
-    change_requests.VerifyCopies: changes.verify_copies,
-    change_requests.Rename: changes.rename,
-    change_requests.GetLog: changes.log,
+    Ping: control.ping,
+    Stop: control.stop,
+    GetStatus: control.status,
+    ListSessions: sessions.list_sessions,
+    FindSessions: sessions.find,
+    GetInfo: sessions.info,
+    PrepareOpen: sessions.prepare_open,
+    Browse: browsing.browse,
+    Archive: changes.archive,
+    FlushPending: changes.flush_pending,
+    Restore: changes.restore,
+    Dedupe: changes.dedupe,
+    Delete: changes.delete,
+    Relocate: changes.relocate,
+    Adopt: changes.adopt,
+    VerifyCopies: changes.verify_copies,
+    Rename: changes.rename,
+    GetLog: changes.log,
+    Search: search.search,
+    ReadConversation: reading.read,
+    GetBrief: reading.brief,
+    GetDropped: reading.dropped,
+    GetShareSource: sharing.share_source,
+    PrepareImport: sharing.prepare_import,
+    FinishImport: sharing.finish_import,
+    ListSnapshots: snapshots.list_snapshots,
+    GetSnapshot: snapshots.get,
+    SearchSnapshots: snapshots.search,
+    SaveSnapshot: snapshots.save,
+    CleanSnapshots: snapshots.clean,
+    RecallItems: snapshots.recall,
+    GetContextSettings: snapshots.settings,
+    Hook: hooks.hook,
+    IsPending: hooks.is_pending,
+    SetPending: hooks.set_pending,
+    GetOrigin: service.origin,
+    Diagnose: service.diagnose,
 }
 
-for _name in ("search", "reading", "sharing", "snapshots", "hooks", "service"):
-    if find_spec(_module := f"ccsd.daemon.handlers.{_name}"):
-        HANDLERS |= import_module(_module).HANDLERS
-
 # Answered in any protocol version, before the catalog is read, whatever the settings say.
-_ALWAYS = (control_requests.Ping, control_requests.Stop)
+_ALWAYS = (Ping, Stop)
 _DECODER: msgspec.json.Decoder[Request[Any]] = msgspec.json.Decoder(Union[*HANDLERS])
 
 log = logging.getLogger(__name__)

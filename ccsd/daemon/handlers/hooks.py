@@ -44,6 +44,3 @@ def set_pending(daemon: Daemon, request: SetPending) -> bool:
         store.history.add(action, session_id, "by request, from inside the session")
     daemon.wake()
     return True
-
-
-HANDLERS = {Hook: hook, IsPending: is_pending, SetPending: set_pending}

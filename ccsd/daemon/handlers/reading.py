@@ -24,6 +24,3 @@ def brief(daemon: Daemon, request: GetBrief) -> Brief:
 def dropped(daemon: Daemon, request: GetDropped) -> Dropped:
     session = daemon.view.resolve(request.ref, request.scope, partial=True)
     return briefing.dropped(_library(daemon), session, request.max_chars)
-
-
-HANDLERS = {ReadConversation: read, GetBrief: brief, GetDropped: dropped}

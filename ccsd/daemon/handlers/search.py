@@ -9,6 +9,3 @@ def search(daemon: Daemon, request: Search) -> Matches:
     if matches.incomplete:
         daemon.indexer.wake()  # the search may have found the index damaged
     return matches
-
-
-HANDLERS = {Search: search}

@@ -31,6 +31,3 @@ def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
         damaged_transcripts=[s.id for s in sessions if s.summary.damaged or s.summary.oversized],
         unknown_records=dict(unknown.most_common()),
     )
-
-
-HANDLERS = {GetOrigin: origin, Diagnose: diagnose}

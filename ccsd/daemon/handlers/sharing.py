@@ -132,10 +132,3 @@ def _is_free(daemon: Daemon, folder: str, session_id: str) -> bool:
             for root in (store.home, store.archive)
         )
     )
-
-
-HANDLERS = {
-    GetShareSource: share_source,
-    PrepareImport: prepare_import,
-    FinishImport: finish_import,
-}

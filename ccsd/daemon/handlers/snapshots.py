@@ -1,14 +1,9 @@
 import os
 import time
-from collections.abc import Callable
 from datetime import datetime
-from typing import Any
 
 from ccsd.daemon.core import Daemon
-from ccsd.daemon.handlers.browsing import browse
 from ccsd.errors import CcsdError, describe
-from ccsd.protocol.base import Request
-from ccsd.protocol.browsing import Browse
 from ccsd.protocol.snapshots import (
     CleanSnapshots,
     ContextSettings,
@@ -132,15 +127,3 @@ def _read(
     if contents.problems and not contents.snapshots:
         raise CcsdError(contents.problems[0])
     return stores, contents
-
-
-HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
-    ListSnapshots: list_snapshots,
-    GetSnapshot: get,
-    SearchSnapshots: search,
-    SaveSnapshot: save,
-    CleanSnapshots: clean,
-    RecallItems: recall,
-    GetContextSettings: settings,
-    Browse: browse,
-}
