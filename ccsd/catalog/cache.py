@@ -1,8 +1,11 @@
 """The catalog as saved between runs, and a head start on what it lacks. Safe to delete."""
 
 import os
+import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 from zlib import crc32
 
 import msgspec
@@ -10,27 +13,46 @@ import msgspec
 from ccsd.catalog.session import Part, Session
 from ccsd.catalog.tree import transcripts
 from ccsd.claude.summary import summarise
-from ccsd.files import remove_partials, write_file
+from ccsd.files import atomic_write, remove_partials
 
 # Raise it whenever Session or Summary changes in shape or meaning.
 _HEADER = b"ccsd catalog 1\n"
+_FRAME_HEAD = struct.Struct("<II")
+_LONGEST_FRAME = 1 << 27
 _WORTH_A_PROCESS = 32 << 20
 _MOST_PROCESSES = 4
 
 
 def save(path: Path, sessions: list[Session]) -> None:
-    body = msgspec.msgpack.encode(sessions)
-    write_file(path, _HEADER + crc32(body).to_bytes(4) + body)
+    with atomic_write(path) as file:
+        file.write(_HEADER)
+        file.writelines(map(_frame, sessions))
 
 
 def load(path: Path) -> list[Session]:
-    with suppress(OSError, msgspec.DecodeError):
+    with suppress(OSError):
         remove_partials(path.parent)
-        content = memoryview(path.read_bytes())
-        body = content[len(_HEADER) + 4 :]
-        if content[: len(_HEADER) + 4] == _HEADER + crc32(body).to_bytes(4):
-            return msgspec.msgpack.decode(body, type=list[Session])
+        with path.open("rb") as file:
+            if file.read(len(_HEADER)) == _HEADER:
+                return list(_read_frames(file))
     return []
+
+
+def _frame(session: Session) -> bytes:
+    """One at a time, or a large catalog would be in memory twice."""
+    body = msgspec.msgpack.encode(session)
+    return _FRAME_HEAD.pack(len(body), crc32(body)) + body
+
+
+def _read_frames(file: BinaryIO) -> Iterator[Session]:
+    """Up to the first damage."""
+    decode = msgspec.msgpack.Decoder(Session).decode
+    with suppress(struct.error, msgspec.DecodeError):
+        while True:
+            length, checksum = _FRAME_HEAD.unpack(file.read(_FRAME_HEAD.size))
+            if length > _LONGEST_FRAME or crc32(body := file.read(length)) != checksum:
+                return
+            yield decode(body)
 
 
 class HeadStart:
@@ -61,8 +83,10 @@ class HeadStart:
             # Above all the daemon's lock, which must die with the daemon.
             os.closerange(3, sender)
             os.closerange(sender + 1, sender + 64)
+            # All of them first, since the daemon may be reading another child's pipe.
+            frames = [_frame(session) for part in share if (session := _read(part))]
             with open(sender, "wb") as pipe:
-                pipe.write(msgspec.msgpack.encode([s for part in share if (s := _read(part))]))
+                pipe.writelines(frames)
         finally:
             os._exit(0)
 
@@ -70,8 +94,8 @@ class HeadStart:
         sessions, self._sessions = self._sessions, []
         while self._children:
             pid, receiver = self._children.pop()
-            with open(receiver, "rb") as pipe, suppress(msgspec.DecodeError):
-                sessions += msgspec.msgpack.decode(pipe.read(), type=list[Session])
+            with open(receiver, "rb") as pipe:
+                sessions += _read_frames(pipe)
             os.waitpid(pid, 0)
         return sessions
 

@@ -1,6 +1,8 @@
 """The daemon's parts, wired together."""
 
 import logging
+import os
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -108,6 +110,7 @@ class Daemon:
         if self._sweep_due == 0 or self.watcher.is_refused:
             self._sweep()
         self.view.catch_up()
+        self.store.vigil.doubt_deletions()
 
     def wake(self) -> None:
         for worker in self.workers:
@@ -124,6 +127,11 @@ class Daemon:
             self.catalog.refresh(everything=True)
 
     def _follow(self) -> float:
+        if not os.path.exists(self.locations.lock):
+            # Its lock went with the data folder, so nothing would keep out a second daemon.
+            log.warning("the data folder was removed")
+            signal.raise_signal(signal.SIGTERM)
+            return _SWEEP_EVERY
         self.watcher.attach()
         if time.monotonic() >= self._sweep_due:
             self._sweep()

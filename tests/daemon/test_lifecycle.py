@@ -108,3 +108,13 @@ def test_broken_settings_are_named_and_nothing_moves_by_default(home, settings, 
     assert not (home.data / "archive").exists()
     Path(home.locations.settings).write_bytes(b"\xef\xbb\xbfdedupe = false\r\n")
     assert home.json("status", "--wait")["sessions"] == {"active": 12}
+
+
+def test_a_daemon_whose_data_folder_is_removed_stops(home):
+    daemon = home.spawn(*daemon_command())
+    wait_for(lambda: Path(home.locations.socket).exists())
+    home.settle()
+    shutil.rmtree(home.data)
+    (home.claude / "sessions" / "1.json").touch()
+    assert daemon.wait(20) == 0
+    assert not home.data.exists()

@@ -11,7 +11,7 @@ from ccsd.protocol.changes import Adopt, Archive, Delete, Relocate, Restore
 from ccsd.protocol.control import GetStatus
 from ccsd.protocol.sessions import GetInfo, ListSessions
 from tests.support.home import holding, tree, wait_for
-from tests.support.transcripts import DAY
+from tests.support.transcripts import DAY, age
 
 NO_COPIES = "[keep]\nenabled = false"
 
@@ -215,6 +215,7 @@ def test_a_killed_join_is_finished_and_leaves_no_stray_text(make_home, zygote):
         zygote.start(home, kill_at=step, thread="housekeeping")
         wait_for(lambda home=home: _background_outcome(home))
         home.kill()
+        age(home.claude, DAY)  # or the next daemon waits out the last one's writes
         zygote.start(home)
         home.settle()
         assert session.path.read_bytes() == whole
