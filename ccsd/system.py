@@ -2,20 +2,22 @@
 
 import fcntl
 import os
-import platform
 import time
 import unicodedata
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import psutil
+if TYPE_CHECKING:
+    import psutil
 
-IS_MACOS = platform.system() == "Darwin"
+IS_MACOS = os.uname().sysname == "Darwin"
 _F_FULLFSYNC = 51
+_M_ARENA_MAX = -8
 
 
-def start_token(process: psutil.Process) -> str:
+def start_token(process: "psutil.Process") -> str:
     """When a process began, spelled as the client's registry spells `procStart`."""
     if IS_MACOS:
         return time.asctime(time.gmtime(process.create_time()))
@@ -49,3 +51,22 @@ def client_path(path: str) -> str:
     """A directory as the client would record it."""
     real = os.path.realpath(path)
     return unicodedata.normalize("NFC", real) if IS_MACOS else real
+
+
+def use_one_heap() -> None:
+    """Before any thread starts. Otherwise glibc keeps a heap for each, as large as it ever was."""
+    if libc := _glibc():
+        libc.mallopt(_M_ARENA_MAX, 1)
+
+
+def give_back_memory() -> None:
+    if libc := _glibc():
+        libc.malloc_trim(0)
+
+
+@cache
+def _glibc() -> Any:
+    import ctypes
+
+    libc = ctypes.CDLL(None)
+    return libc if hasattr(libc, "gnu_get_libc_version") else None

@@ -53,7 +53,7 @@ def sort_copies(data: Path, roots: list[Path]) -> Copies:
     }
     for path in sorted(data.glob("kept/*/*/")):
         try:
-            copy = Copy.read(path)
+            copy = Copy.read(path.parents[1], path.parent.name, path.name)
             if _is_spare(copy, roots, present.get(copy.id, copy.folder)):
                 copies.spare.append(path)
             elif copy.id in present:

@@ -9,9 +9,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ccsd import system
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
-from ccsd.daemon import memory
 from ccsd.daemon.watcher import Watcher
 from ccsd.daemon.worker import Worker
 from ccsd.errors import CcsdError
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 class Daemon:
     def __init__(self, locations: Locations) -> None:
-        memory.use_one_heap()
+        system.use_one_heap()
         self.locations = locations
         self.store = Store(Path(locations.claude_home), Path(locations.data))
         self.view, self.catalog = self.store.view, self.store.catalog
@@ -151,5 +151,5 @@ class Daemon:
 
     def _update_index(self) -> float:
         delay = self.index.work()
-        memory.give_back()
+        system.give_back_memory()
         return delay

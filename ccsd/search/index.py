@@ -27,6 +27,8 @@ _WITHOUT_A_CHILD = 1 << 20
 _SMALL = 8 << 20  # of new files, what a query waits for
 _LARGEST_APPEND = 128 << 20  # the same for files that grew
 _BATCH = 20 << 20
+# A long history takes the daemon more memory, so its batches, which are held twice, get less.
+_LONG_HISTORY_FILES, _BATCH_OF_A_LONG_HISTORY = 3000, 4 << 20
 _FILES_IN_A_BATCH = 400
 _WORTH_MERGING = 4  # batches
 _DISK_TO_LEAVE = 64 << 20
@@ -177,7 +179,9 @@ class Index:
             tasks = [task for task in tasks if task.needs_talk or not is_talk]
             waiting[:_FILES_IN_A_BATCH] = [task.source.id for task in tasks]
             if tasks:
-                self.ledger.record(self._send(child, Advance(tasks, _BATCH)))
+                is_long = len(self.ledger.tasks) > _LONG_HISTORY_FILES
+                order = Advance(tasks, _BATCH_OF_A_LONG_HISTORY if is_long else _BATCH)
+                self.ledger.record(self._send(child, order))
                 self.problem, self._has_lost_a_child = None, False
             return bool(tasks)
 

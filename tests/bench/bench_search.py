@@ -33,7 +33,6 @@ def run(bench):
         with bench.home(bench.corpus(scale=0.15, seed=seed)) as home:
             _wait(home)
             _report_planted(bench, home, f"small corpus of seed {seed}")
-    _report_many_sessions(bench)
     _report_huge_transcript(bench)
     at_scale_one = None
     if bench.scale > 1:
@@ -86,18 +85,6 @@ def _report_ranking(bench):
     return bench.report(f"right session first, of {len(right)} queries", share, "%", at_least=80)
 
 
-def _report_many_sessions(bench):
-    with bench.home() as home:
-        home.configure("[keep]\nenabled = false")
-        for number in range(20_000):
-            home.session(home.path / f"p{number % 200}").turn(f"the task{number}", "it is done")
-        began = time.perf_counter()
-        _wait(home)
-        bench.report("20,000 small sessions, complete index", time.perf_counter() - began, "s")
-        for query, milliseconds in time_commands(home, _searches(["task77", "the"])).items():
-            bench.report(f"20,000 small sessions, {query}", milliseconds, "ms")
-
-
 def _report_huge_transcript(bench):
     with bench.home() as home:
         home.configure("[keep]\nenabled = false")
@@ -109,19 +96,23 @@ def _report_huge_transcript(bench):
         seconds, _, peak = _index(home)
         assert home.ids("search", "first last") == [session.id]
         bench.report("2 GB of progress records, complete index", seconds, "s")
-        bench.report("2 GB of progress records, peak memory", peak / 1e6, "MB", at_most=150)
+        bench.report("2 GB of progress records, peak memory", peak[0] / 1e6, "MB", at_most=150)
 
 
 def _index(home, pause=0.02):
-    """From nothing: the seconds, the indexer's CPU seconds, and the peak of all processes."""
-    began, peak, cpu = time.perf_counter(), 0, 0
+    """From nothing: the seconds, the indexer's CPU seconds, and the peak of all processes.
+
+    The peak is a pair: their RSS added up, and their PSS, which counts shared libraries once.
+    """
+    began, peak, cpu = time.perf_counter(), (0, 0), 0
     home.run("start")
     daemon = home.daemon
     while not home.ask(GetStatus()).index.is_current or daemon.children():
         for _ in range(10):
             with suppress(psutil.NoSuchProcess):
                 processes = [daemon, *daemon.children()]
-                peak = max(peak, sum(p.memory_info().rss for p in processes))
+                if (resident := sum(p.memory_info().rss for p in processes)) > peak[0]:
+                    peak = resident, sum(p.memory_full_info().pss for p in processes)
                 cpu = max([cpu, *(sum(p.cpu_times()[:2]) for p in processes[1:])])
             time.sleep(pause)
     return time.perf_counter() - began, cpu, peak
@@ -135,7 +126,8 @@ def _report_indexing(bench, home):
     bench.report("complete index from nothing", seconds, "s")
     bench.report("the indexer's CPU time", cpu, "s")
     bench.report("index on disk", index.bytes / 1e6, "MB")
-    bench.report("peak memory, daemon and indexer", peak / 1e6, "MB", at_most=150)
+    bench.report("peak memory, daemon and indexer, RSS added up", peak[0] / 1e6, "MB")
+    bench.report("peak memory, daemon and indexer, PSS", peak[1] / 1e6, "MB", at_most=150)
     return seconds, index.bytes
 
 

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 from zlib import crc32
@@ -33,7 +34,7 @@ class KeptFile(msgspec.Struct, frozen=True, gc=False):
     mode: int = 0o600
 
 
-class Manifest(msgspec.Struct, kw_only=True):
+class Manifest(msgspec.Struct, kw_only=True, gc=False):
     format: int = FORMAT
     id: str
     folder: str
@@ -51,26 +52,40 @@ class _Format(msgspec.Struct):
 class Copy:
     """Its folder's path decides its id and project folder, so one rename changes either."""
 
-    def __init__(self, path: Path, manifest: Manifest | None = None) -> None:
-        self.path, self.folder, self.id = path, path.parent.name, path.name
+    __slots__ = ("_root", "folder", "id", "manifest")  # there is one for every session
+
+    def __init__(
+        self, root: Path, folder: str, session_id: str, manifest: Manifest | None = None
+    ) -> None:
+        self._root, self.folder, self.id = root, sys.intern(folder), session_id
         self.manifest = manifest = manifest or Manifest(id=self.id, folder=self.folder)
         if (manifest.id, manifest.folder) != (self.id, self.folder):
             manifest.files = {
                 layout.renamed(name, manifest.id, self.folder, self.id): kept
                 for name, kept in manifest.files.items()
             }
-            manifest.id, manifest.folder = self.id, self.folder
-        self.transcript_name = layout.transcript_name(self.folder, self.id)
+        manifest.id, manifest.folder = self.id, self.folder
 
     @classmethod
-    def read(cls, path: Path) -> "Copy":
+    def read(cls, root: Path, folder: str, session_id: str) -> "Copy":
+        path = f"{root}/{folder}/{session_id}"
         try:
-            content = json.loads((path / _MANIFEST).read_bytes())
+            with open(f"{path}/{_MANIFEST}", "rb", buffering=0) as file:
+                content = json.loads(file.read())
             if (found := msgspec.convert(content, _Format).format) != FORMAT:
                 raise CcsdError(f"{path} has format {found}, which this ccsd cannot read")
-            return cls(path, msgspec.convert(content, Manifest))
+            manifest = msgspec.convert(content, Manifest)
         except (FileNotFoundError, ValueError):
-            return cls(path, _rebuild_manifest(path))
+            manifest = _rebuild_manifest(Path(path))
+        return cls(root, folder, session_id, manifest)
+
+    @property
+    def path(self) -> Path:
+        return self._root / self.folder / self.id
+
+    @property
+    def transcript_name(self) -> str:
+        return layout.transcript_name(self.folder, self.id)
 
     @property
     def files(self) -> dict[str, KeptFile]:
@@ -82,10 +97,10 @@ class Copy:
 
     def parts(self) -> list[Part]:
         """The transcript first."""
-        prefix = f"projects/{self.folder}/"
+        prefix, path = f"projects/{self.folder}/", f"{self._root}/{self.folder}/{self.id}"
         names = [name for name in self.files if layout.is_side_text(name.removeprefix(prefix))]
         return [
-            Part(name.removeprefix(prefix), f"{self.path}/{kept.stored}", kept.size, kept.mtime_ns)
+            Part(name.removeprefix(prefix), f"{path}/{kept.stored}", kept.size, kept.mtime_ns)
             for name in (self.transcript_name, *(n for n in names if n.startswith(prefix)))
             if (kept := self.files.get(name))
         ]
@@ -97,11 +112,12 @@ class Copy:
     def save(self) -> None:
         files.write_json(self.path / _MANIFEST, self.manifest)
 
-    def moved_to(self, path: Path) -> "Copy":
-        files.make_folder(path.parent)
-        self.path.rename(path)
-        files.sync_folder(path.parent)
-        return Copy(path, msgspec.structs.replace(self.manifest))
+    def moved_to(self, folder: str, session_id: str) -> "Copy":
+        moved = Copy(self._root, folder, session_id, msgspec.structs.replace(self.manifest))
+        files.make_folder(moved.path.parent)
+        self.path.rename(moved.path)
+        files.sync_folder(moved.path.parent)
+        return moved
 
     def erase(self) -> None:
         shutil.rmtree(self.path)

@@ -12,6 +12,8 @@ from ccsd.errors import CcsdError, describe
 from ccsd.store.kept.copy import Copy
 from ccsd.store.kept.loss import Cause, Loss
 
+_UNREAD = Summary()
+
 
 class Shelf:
     """The disk changes only under the store's lock."""
@@ -28,7 +30,7 @@ class Shelf:
         cached = {session.key: session for session in earlier if session.place == "kept"}
         for path in self.root.glob("*/*/"):
             try:
-                copy = Copy.read(path)
+                copy = Copy.read(self.root, path.parent.name, path.name)
             except (OSError, CcsdError) as error:
                 self.unreadable.append(describe(error))
             else:
@@ -96,7 +98,7 @@ class Shelf:
         if copy.transcript is None:
             return
         transcript, *side_parts = copy.parts()
-        summary, title_file, error = Summary(), None, None
+        summary, title_file, error = _UNREAD, None, None
         if like and like.transcript.size == transcript.size and not like.error:
             summary, title_file = like.summary, like.title_file
         elif not self.is_present(copy.id):
@@ -118,10 +120,10 @@ class Shelf:
         return self._move(strays[0], session.folder, session.id, session) if strays else None
 
     def new_copy(self, session: Session) -> Copy:
-        path = self.root / session.folder / session.id
-        if path.exists():
-            raise CcsdError(f"{path} cannot be read, so it is left as it is")
-        copy = self._copies[session.folder, session.id] = Copy(path)
+        copy = Copy(self.root, session.folder, session.id)
+        if copy.path.exists():
+            raise CcsdError(f"{copy.path} cannot be read, so it is left as it is")
+        self._copies[session.folder, session.id] = copy
         return copy
 
     def set_aside(self, copy: Copy, cause: Cause) -> str:
@@ -143,13 +145,13 @@ class Shelf:
 
     def erase(self, session_id: str, folders: Iterable[str]) -> None:
         for folder in folders:
-            copy = self._copies.get((folder, session_id)) or Copy(self.root / folder / session_id)
+            copy = self._copies.get((folder, session_id)) or Copy(self.root, folder, session_id)
             if copy.path.exists():
                 copy.erase()
             self._forget(copy)
 
     def _move(self, copy: Copy, folder: str, session_id: str, like: Session | None = None) -> Copy:
-        moved = copy.moved_to(self.root / folder / session_id)
+        moved = copy.moved_to(folder, session_id)
         self._add(moved, like)
         self._forget(copy)
         return moved
