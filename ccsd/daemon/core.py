@@ -30,7 +30,7 @@ _POLL_EVERY = 2.0
 _SAVE_EVERY = 300.0
 _STOP_TIMEOUT = 20.0
 # The first queries come before the background work, which would compete with them.
-_HEAD_START_FOR_QUERIES = 0.2
+_HEAD_START_FOR_QUERIES = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -60,6 +60,7 @@ class Daemon:
         self.catalog.subscribe(lambda _before, _after: self.wake())
         self._sweep_due = 0.0
         self._save_due = 0.0
+        self._our_lock_file = self._lock_file()
 
     @property
     def index(self) -> "Index":
@@ -126,8 +127,14 @@ class Daemon:
             self._sweep_due = time.monotonic() + _SWEEP_EVERY
             self.catalog.refresh(everything=True)
 
+    def _lock_file(self) -> int | None:
+        try:
+            return os.stat(self.locations.lock).st_ino
+        except FileNotFoundError:
+            return None
+
     def _follow(self) -> float:
-        if not os.path.exists(self.locations.lock):
+        if self._lock_file() != self._our_lock_file:
             # Its lock went with the data folder, so nothing would keep out a second daemon.
             log.warning("the data folder was removed")
             signal.raise_signal(signal.SIGTERM)

@@ -55,6 +55,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
     os.umask(0o077)
     # The catalog is many objects and no cycles; by default the collector walks it again and again.
     gc.set_threshold(20_000, 20, 20)
+    sys.setswitchinterval(0.0005)  # or a query waits 5 ms for background work at each system call
     locations.create()
     if not (_take_lock(locations) or (is_service and _take_over(locations))):
         raise CcsdError(f"another daemon already serves {locations.claude_home}")

@@ -31,6 +31,7 @@ class Server:
         self._socket.setsockopt(zmq.BACKLOG, 512)
         self._socket.bind(f"ipc://{path}")
         os.chmod(path, 0o600)
+        self._inode = os.stat(path).st_ino
 
     def serve(self, stopping: threading.Event) -> None:
         """Until `stopping` is set and a byte is written to `doorbell`."""
@@ -45,7 +46,8 @@ class Server:
             if self._socket in ready:
                 self._accept(self._socket.recv_multipart())
         with suppress(FileNotFoundError):
-            os.unlink(self._path)
+            if os.stat(self._path).st_ino == self._inode:
+                os.unlink(self._path)
 
     def close(self) -> None:
         """Lets the replies that are nearly done go out, the one to `stop` above all."""

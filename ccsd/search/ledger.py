@@ -75,6 +75,7 @@ class Ledger:
         if numbers:
             self.sources_of[session_id] = numbers
         for number in spare:
+            self._finish(number)
             self.tasks.pop(number, None)
             self.session_of.pop(number, None)
 
@@ -101,7 +102,6 @@ class Ledger:
         return left
 
     def _detach(self, number: int) -> tuple[Source, float]:
-        self._finish(number)
         self._unreadable.pop(number, None)
         return self._orphans.pop(number, None) or (self.tasks[number].source, time.monotonic())
 
@@ -109,10 +109,13 @@ class Ledger:
         titles = (session.name, session.summary.ai_title) if part is session.transcript else ()
         distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
         at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))
-        task = self.tasks[source.id] = Task(source, part, distinct, at)
-        self.session_of[source.id] = session.id
-        if not task.is_done:
-            self._unfinished.add(source.id)
+        before, task = self.tasks.get(source.id), Task(source, part, distinct, at)
+        self.tasks[source.id], self.session_of[source.id] = task, session.id
+        if task.is_done:
+            self._finish(source.id)
+            return
+        self._unfinished.add(source.id)
+        if task != before:  # a new kept copy, for one, changes nothing in the file
             self._fresh.add(source.id)
 
     def _finish(self, number: int) -> None:

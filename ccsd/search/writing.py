@@ -1,7 +1,7 @@
 """Changing the index. Each order is one short transaction, in the daemon or in its child."""
 
 from concurrent.futures import Executor, Future
-from itertools import takewhile
+from itertools import chain, groupby, takewhile
 from operator import attrgetter
 from pathlib import Path
 from zlib import crc32
@@ -23,7 +23,9 @@ from ccsd.search.orders import COST_OF_A_FILE, Advance, Merge, Order, Outcome, T
 from ccsd.search.scanning import Row, Scan
 
 _MERGE_PAGES = 500
+_ROWS_IN_A_STATEMENT = 600  # SQLite takes 32,766 values
 
+Values = tuple[int | bytes | None, ...]
 Scans = dict[bytes, Scan]  # by their task, encoded
 
 
@@ -99,16 +101,24 @@ def _store_rows(connection: apsw.Connection, rows: list[Row]) -> None:
     for row in rows:
         if row.is_stored:
             _remove_rows(connection, kind_of(row.id), row.id, row.id + 1)
-    for row in rows:
-        times = [span.at for span in row.spans]
-        values = (row.id, min(times), max(times), row.is_full, msgspec.msgpack.encode(row.spans))
-        connection.execute("INSERT INTO rows VALUES (?, ?, ?, ?, ?)", values)
-    for row in rows:
-        connection.execute(
-            f"INSERT INTO {kind_of(row.id).table} (rowid, {COLUMN_NAMES}) "
-            f"VALUES (?{', ?' * COLUMNS})",
-            (row.id, *row.texts, *[None] * (COLUMNS - len(row.texts))),
-        )
+    _insert(connection, "rows", list(map(_place_of, rows)))
+    for table, same in groupby(rows, lambda row: kind_of(row.id).table):
+        texts = [(row.id, *row.texts, *[None] * (COLUMNS - len(row.texts))) for row in same]
+        _insert(connection, f"{table} (rowid, {COLUMN_NAMES})", texts)
+
+
+def _place_of(row: Row) -> Values:
+    times = [span.at for span in row.spans]
+    return row.id, min(times), max(times), row.is_full, msgspec.msgpack.encode(row.spans)
+
+
+def _insert(connection: apsw.Connection, target: str, rows: list[Values]) -> None:
+    """Many rows in one statement: after each, SQLite's thread waits for the reader's GIL."""
+    for first in range(0, len(rows), _ROWS_IN_A_STATEMENT):
+        some = rows[first : first + _ROWS_IN_A_STATEMENT]
+        marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        values = list(chain.from_iterable(some))
+        connection.execute(f"INSERT INTO {target} VALUES {marks}", values, can_cache=False)
 
 
 def _store_all_but_rows(connection: apsw.Connection, scan: Scan) -> None:

@@ -121,6 +121,13 @@ def _index(home, pause=0.02):
 def _report_indexing(bench, home):
     """With the catalog and the kept copies competing for the machine."""
     seconds, cpu, peak = _index(home, 0.02 * bench.scale**0.5)
+    if bench.scale == 1:  # sampling the memory takes a share of the cores, so time it again
+        home.stop()
+        shutil.rmtree(home.data)
+        os.sync()
+        began = time.perf_counter()
+        _wait(home)
+        seconds = time.perf_counter() - began
     _wait(home)
     index = home.ask(GetStatus()).index
     bench.report("complete index from nothing", seconds, "s")

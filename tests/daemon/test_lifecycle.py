@@ -115,6 +115,7 @@ def test_a_daemon_whose_data_folder_is_removed_stops(home):
     wait_for(lambda: Path(home.locations.socket).exists())
     home.settle()
     shutil.rmtree(home.data)
+    successor = home.json("start")["pid"]
     (home.claude / "sessions" / "1.json").touch()
     assert daemon.wait(20) == 0
-    assert not home.data.exists()
+    assert home.json("status")["pid"] == successor
