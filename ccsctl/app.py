@@ -25,7 +25,7 @@ from ccsctl.commands import (
     upkeep,
     viewing,
 )
-from ccsctl.launcher import terminal_width
+from ccsctl.relayed import terminal_width
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
@@ -78,15 +78,19 @@ def _hide_python_types(command: Any) -> None:
         _hide_python_types(subcommand)
 
 
+def invoke(arguments: list[str], caller: Caller) -> None:
+    """Unlike Typer's main, it prints nothing by itself: errors and wrong usage raise."""
+    with command_line().make_context("ccsctl", arguments, obj=caller) as context:
+        command_line().invoke(context)
+
+
 def run(arguments: list[str], caller: Caller) -> int:
     """Returns the exit code. Under the relay, wrong usage raises, for the client to explain."""
-    command = command_line()
     try:
         if caller.is_relayed:
-            with command.make_context("ccsctl", arguments, obj=caller) as context:
-                command.invoke(context)
+            invoke(arguments, caller)
         else:
-            command.main(arguments, "ccsctl", obj=caller)
+            command_line().main(arguments, "ccsctl", obj=caller)
     except typer.Exit as stop:
         return stop.exit_code
     except (CcsdError, OSError) as error:
@@ -105,5 +109,7 @@ def run_here(arguments: list[str]) -> int:
         cwd = os.environ.get("PWD", "/")
     locations = Locations(os.environ)
     ask = Client(locations).ask
-    caller = Caller(ask, locations, cwd, os.environ, terminal_width(), sys.stdout, sys.stderr)
+    caller = Caller(
+        ask, invoke, locations, cwd, os.environ, terminal_width(), sys.stdout, sys.stderr
+    )
     return run(arguments, caller)

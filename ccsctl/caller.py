@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from functools import cached_property
@@ -25,9 +25,10 @@ class NeedsClient(Exception):
 @dataclass
 class Caller:
     ask: Ask
+    invoke: "Callable[[list[str], Caller], None]"  # runs another command line
     locations: Locations
     cwd: str
-    env: Mapping[str, str]  # under the relay, only launcher.RELAYED_VARIABLES
+    env: Mapping[str, str]  # under the relay, only RELAYED_VARIABLES
     terminal_width: int  # 0 when standard output is no terminal
     out: TextIO
     err: TextIO

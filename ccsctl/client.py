@@ -4,7 +4,7 @@ from typing import Any, Protocol, cast
 
 import msgspec
 
-from ccsctl.connecting import connect
+from ccsctl.summoning import connect
 from ccsctl.wire import Connection
 from ccsd import __version__
 from ccsd.errors import CcsdError

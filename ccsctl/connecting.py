@@ -1,24 +1,10 @@
-"""Reaching the daemon, and starting it if need be. The launcher imports this module."""
-
-import os
+"""Reaching a daemon that runs. The launcher imports this module."""
 
 from ccsctl.wire import Connection
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 
 HANDSHAKE_TIMEOUT = 10.0
-
-
-def connect(locations: Locations) -> Connection:
-    if connection := connect_if_running(locations):
-        if not os.path.exists(f"{locations.data}/welcomed"):
-            from ccsctl.starting import welcome
-
-            welcome(locations)
-        return connection
-    from ccsctl.starting import start_daemon
-
-    return start_daemon(locations)
 
 
 def connect_if_running(

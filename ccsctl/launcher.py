@@ -7,29 +7,19 @@ which runs the same Typer app. Whatever cannot be relayed runs here.
 import os
 import sys
 
-from ccsctl.connecting import connect, connect_if_running
+from ccsctl.connecting import connect_if_running
+from ccsctl.relayed import RELAYED_VARIABLES, is_relayed, terminal_width, wants_help
 from ccsctl.short_forms import translate
+from ccsctl.summoning import connect
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
-
-# Running one of these twice does no harm, so a relay that fails can be repeated in the client.
-RELAYED = {
-    *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
-    *("archive", "restore", "rename", "dedupe"),
-    *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
-    "plugin",  # those of its calls that are not safe to repeat ask for the client
-}
-RELAYED_VARIABLES = (
-    *("TZ", "NO_COLOR", "TERM", "COLUMNS"),
-    *("CLAUDE_CODE_SESSION_ID", "CTX_PROJECT", "CCS_DIR"),
-)
 
 
 def main() -> None:
     arguments = translate(sys.argv[1:])
     try:
-        if arguments[:1] == ["hook"] and len(arguments) > 1 and not _wants_help(arguments):
+        if arguments[:1] == ["hook"] and len(arguments) > 1 and not wants_help(arguments):
             from ccsctl.hook import run_hook
 
             run_hook(arguments[1])
@@ -45,26 +35,6 @@ def main() -> None:
         sys.exit(run_here(arguments))
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def is_relayed(arguments: list[str]) -> bool:
-    """An entry of RELAYED is a command, or a group and its subcommand."""
-    if not arguments or _wants_help(arguments):
-        return False
-    return arguments[0] in RELAYED or " ".join(arguments[:2]) in RELAYED
-
-
-def terminal_width() -> int:
-    """Of standard output; 0 if that is no terminal."""
-    try:
-        return os.get_terminal_size(1).columns or 80
-    except OSError:
-        return 0
-
-
-def _wants_help(arguments: list[str]) -> bool:
-    options = arguments[: arguments.index("--")] if "--" in arguments else arguments
-    return "--help" in options or "-h" in options
 
 
 def _plugin_call() -> list[str]:

@@ -6,10 +6,10 @@ import os
 
 import typer
 
-from ccsctl.app import command_line, run
+from ccsctl.app import command_line, invoke, run
 from ccsctl.caller import Caller, NeedsClient
 from ccsctl.client import Ask
-from ccsctl.launcher import is_relayed
+from ccsctl.relayed import is_relayed
 from ccsd import __version__
 from ccsd.locations import Locations
 
@@ -26,7 +26,7 @@ def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
     try:
         version, cwd, width, variables, *arguments = (frame.decode() for frame in frames)
         env = dict(variable.split("=", 1) for variable in variables.split("\0") if variable)
-        caller = Caller(ask, locations, cwd, env, int(width), out, err, is_relayed=True)
+        caller = Caller(ask, invoke, locations, cwd, env, int(width), out, err, is_relayed=True)
     except ValueError:
         return _DECLINED
     if version != __version__ or not is_relayed(arguments) or not os.path.isabs(cwd):

@@ -2,10 +2,9 @@
 
 import fcntl
 import os
-import time
 import unicodedata
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +19,32 @@ _M_ARENA_MAX = -8
 def start_token(process: "psutil.Process") -> str:
     """When a process began, spelled as the client's registry spells `procStart`."""
     if IS_MACOS:
-        return time.asctime(time.gmtime(process.create_time()))
+        return _ps(process, "lstart")  # psutil shifts its create_time() when the clock is set
     # Ticks since boot, which unlike create_time() do not follow the wall clock.
     return Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+
+
+def terminal_of(process: "psutil.Process") -> str | None:
+    """Not psutil's terminal(), which knows only the terminals that existed at its first call."""
+    if IS_MACOS:
+        name = _ps(process, "tty")
+        path = f"/dev/{name}" if name.strip("?") else ""
+    else:
+        path = os.readlink(f"/proc/{process.pid}/fd/0")
+    return path if path.startswith(("/dev/tty", "/dev/pts/")) else None
+
+
+@lru_cache(256)
+def _ps(process: "psutil.Process", column: str) -> str:
+    """Empty if it cannot tell. Two Process objects are equal only if their start times are."""
+    import subprocess
+
+    command = ["/bin/ps", "-o", f"{column}=", "-p", str(process.pid)]
+    try:
+        output = subprocess.check_output(command, env={"LC_ALL": "C", "TZ": "UTC"}, text=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return output.strip()
 
 
 def is_our_pid_domain(domain: str) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from datetime import datetime
+from datetime import UTC, datetime
 
 import psutil
 import pytest
@@ -15,12 +15,23 @@ def on_macos(monkeypatch):
     monkeypatch.setattr(system, "IS_MACOS", True)
 
 
-def test_the_macos_start_token_is_what_ps_prints(on_macos):
-    env = os.environ | {"LC_ALL": "C", "TZ": "UTC"}
-    printed = subprocess.check_output(["ps", "-o", "lstart=", "-p", str(os.getpid())], env=env)
-    token = system.start_token(psutil.Process())
-    moments = [datetime.strptime(text, "%c") for text in (token, printed.decode().strip())]
-    assert abs((moments[0] - moments[1]).total_seconds()) <= 1
+def test_the_macos_start_token_is_the_start_in_utc(on_macos):
+    process = psutil.Process()
+    moment = datetime.strptime(system.start_token(process), "%c").replace(tzinfo=UTC)
+    assert abs(moment.timestamp() - process.create_time()) <= 2
+
+
+@pytest.mark.parametrize("is_macos", sorted({True, system.IS_MACOS}))
+def test_a_terminal_opened_later_is_named_too(home, monkeypatch, is_macos):
+    monkeypatch.setattr(system, "IS_MACOS", is_macos)
+    detached = home.spawn(stdin=subprocess.DEVNULL, start_new_session=True)
+    assert system.terminal_of(psutil.Process(detached.pid)) is None
+    ours, theirs = os.openpty()
+    process = home.spawn(preexec_fn=lambda: os.login_tty(theirs))
+    assert system.terminal_of(psutil.Process(process.pid)) == os.ttyname(theirs)
+    process.kill()
+    os.close(ours)
+    os.close(theirs)
 
 
 def test_macos_paths_are_composed_and_its_pid_domain_is_one(on_macos):

@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import typer
 
-from ccsctl.app import command_line
 from ccsctl.caller import Caller
-from ccsctl.launcher import is_relayed
 from ccsctl.plugin.messages import Answer
+from ccsctl.relayed import is_relayed
 
 MOST_CHARACTERS = 12_000
 _MOST_ROWS = 40
@@ -27,8 +26,7 @@ def command(caller: Caller, name: str, *operands: str, **options: str | int | No
     inner, output = capturing(caller)
     code = 0
     try:
-        with command_line().make_context("ccsctl", arguments, obj=inner) as context:
-            command_line().invoke(context)
+        caller.invoke(arguments, inner)
     except typer.Exit as stop:
         code = stop.exit_code
     return Answer(output.getvalue().strip("\n"), failed=code != 0)

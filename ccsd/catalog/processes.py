@@ -44,7 +44,7 @@ def still_runs(entry: registry.Entry) -> bool:
 
 def terminal_of(pid: int) -> str | None:
     with suppress(psutil.Error, OSError):
-        return psutil.Process(pid).terminal()
+        return system.terminal_of(psutil.Process(pid))
     return None
 
 

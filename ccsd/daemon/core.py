@@ -134,9 +134,9 @@ class Daemon:
             return None
 
     def _follow(self) -> float:
-        if self._lock_file() != self._our_lock_file:
-            # Its lock went with the data folder, so nothing would keep out a second daemon.
-            log.warning("the data folder was removed")
+        if self._lock_file() != self._our_lock_file or not os.path.exists(self.locations.socket):
+            # A second daemon could start beside this one, or no client could reach it.
+            log.warning("the lock or the socket was removed")
             signal.raise_signal(signal.SIGTERM)
             return _SWEEP_EVERY
         self.watcher.attach()

@@ -43,9 +43,9 @@ class _Root(events.FileSystemEventHandler):
             self._on_lost()
             return
         for path in filter(None, (event.src_path, event.dest_path)):
-            relative = os.fsdecode(path)[len(identity[0]) + 1 :]
-            if relative:
-                self._on_path(relative.split("/"))
+            # By depth, not length: FSEvents spells the root in another Unicode form.
+            if below := os.fsdecode(path).split("/")[identity[0].count("/") + 1 :]:
+                self._on_path(below)
             elif event.event_type in ("deleted", "moved"):
                 self.identity = None  # a new folder can get the old one's inode
                 self._on_lost()
