@@ -35,7 +35,7 @@ class Settings(_Section, frozen=True):
 
     @property
     def client_command(self) -> list[str]:
-        return shlex.split(self.client)
+        return shlex.split(self.client.replace("\xa0", " "))  # as pasted from a web page
 
 
 def load_settings(path: str) -> Settings:
