@@ -1,6 +1,7 @@
 """Sorting a data folder into what `uninstall` may erase and what someone would miss."""
 
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,14 +11,24 @@ from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.store.kept.copy import Copy
 
-# Nothing that matches these is anyone's work once the archive is empty.
+_HEX = "[0-9a-f]"
+_ID = "-".join("[0-9a-fA-F]" * length for length in (8, 4, 4, 4, 12))
+# Nothing that matches these is anyone's work once the archive is empty. They are this exact
+# because the folder may have been someone's before it was ours, with a `cache` of its own.
 _DISPOSABLE = (
-    *("cache", "marks", "staging", "history.jsonl", "history.1.jsonl", "welcomed"),
-    *("imports", "snapshots"),  # receipts: the snapshots themselves lie in the projects
-    *("daemon.log", "daemon.log.1", "start.log", "daemon.sock", f".*{files.PARTIAL}"),
+    *("history.jsonl", "history.1.jsonl", "welcomed"),
+    *("daemon.log", "daemon.log.1", "start.log", "daemon.sock", f"**/.*{files.PARTIAL}"),
+    *("cache/catalog", "cache/scanner-rules", "cache/viewer"),
+    *(f"cache/search.db{suffix}" for suffix in ("", "-wal", "-shm", "-journal")),
+    *(f"marks/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
+    *("staging/tmp????????", "staging/inbox-????????"),
+    # Receipts: the imported sessions and the snapshots themselves lie elsewhere.
+    f"imports/{_HEX * 64}",
+    *(f"snapshots/sessions/{_HEX * 32}.jsonl", f"snapshots/projects/{_HEX * 32}"),
 )
+_COPIES = f"kept/*/{_ID}/"
+_FOLDERS = "archive cache imports journal kept marketplace marks snapshots staging".split()
 _BOOKKEEPING = ("format", "daemon.lock", "start.lock")
-_SORTED_ELSEWHERE = ("kept", "marketplace")
 
 
 @dataclass
@@ -51,7 +62,7 @@ def sort_copies(data: Path, roots: list[Path]) -> Copies:
     present = {
         path.stem: path.parent.name for root in roots for path in root.glob("projects/*/*.jsonl")
     }
-    for path in sorted(data.glob("kept/*/*/")):
+    for path in sorted(data.glob(_COPIES)):
         try:
             copy = Copy.read(path.parents[1], path.parent.name, path.name)
             if _is_spare(copy, roots, present.get(copy.id, copy.folder)):
@@ -79,29 +90,38 @@ def _is_spare(copy: Copy, roots: list[Path], folder_now: str) -> bool:
     return on_disk <= listed and all(map(is_held, copy.files))
 
 
-def strangers(data: Path) -> list[Path]:
-    """Whatever is not ours to erase."""
+def strangers(data: Path, plugin: list[Path]) -> list[Path]:
+    """The entries of `data` that hold something that is not ours to erase."""
     if not data.is_dir():
         return []
-    ours = {path for name in _DISPOSABLE for path in data.glob(name)}
-    ours |= {data / name for name in (*_BOOKKEEPING, *_SORTED_ELSEWHERE)}
+    ours = {path for name in (*_DISPOSABLE, *_BOOKKEEPING, _COPIES) for path in data.glob(name)}
+    ours.update(plugin)
     if archived(data):  # a dry run, before they have gone back
         ours.add(data / "archive")
-    found = [path for path in data.iterdir() if path not in ours]
-    found += [p for p in (*data.glob("kept/*"), *data.glob("kept/*/*")) if not p.is_dir()]
-    return sorted(p for p in found if any(not _is_folder(f) for f in files.files_under(p)))
+
+    def holds_more(path: Path) -> bool:
+        return path not in ours and (not _is_folder(path) or any(map(holds_more, path.iterdir())))
+
+    entries = [path for path in data.iterdir() if path != data / "kept"]
+    return sorted(filter(holds_more, (*entries, *data.glob("kept/*"))))
 
 
-def erase(locations: Locations, doomed: list[Path]) -> None:
-    """Only inside this Claude home's own folder: others' data lies beside it."""
-    data = Path(locations.data)
-    disposable = [path for name in _DISPOSABLE for path in data.glob(name)]
-    for path in (*doomed, *disposable, Path(locations.socket)):
+def remove(paths: Iterable[Path]) -> None:
+    for path in paths:
         if _is_folder(path):
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    files.remove_empty_folders(sorted(filter(_is_folder, data.rglob("*")), reverse=True))
+
+
+def erase(locations: Locations, spare: list[Path]) -> None:
+    """Only inside this Claude home's own folder: others' data lies beside it."""
+    data = Path(locations.data)
+    disposable = [path for name in _DISPOSABLE for path in data.glob(name)]
+    remove((*spare, *disposable, Path(locations.socket)))
+    tops = filter(_is_folder, (data / name for name in _FOLDERS))
+    folders = (path for top in tops for path in top.glob("**/"))
+    files.remove_empty_folders(sorted(folders, reverse=True))
     # What stays is still a store, which a later install must be able to recognise.
     is_empty = all(path.name in _BOOKKEEPING for path in data.iterdir())
     for name in _BOOKKEEPING:

@@ -44,6 +44,7 @@ class _Marketplace(msgspec.Struct):
 class Plugin:
     def __init__(self, locations: Locations) -> None:
         self.folder = Path(locations.data, "marketplace")
+        self.paths = [self.folder / _MARKETPLACE_FILE, self.folder / _SOURCE]  # all that we write
         self.client = load_settings(locations.settings).client_command
         self._locations = locations
 
@@ -100,7 +101,7 @@ class Plugin:
             if not path.is_file() or path.read_bytes() != data:
                 files.write_file(path, data)
             path.chmod(0o700 if data.startswith(b"#!") else 0o600)
-        for path in list(files.files_under(self.folder)):
+        for path in list(files.files_under(self.folder / _SOURCE)):
             if path.is_file() and str(path.relative_to(self.folder)) not in content:
                 path.unlink()
 

@@ -81,28 +81,31 @@ class Removal:
         return self.ask(Restore([session.id for session in expired])) if expired else []
 
     def _remove(self) -> Iterator[Step]:
-        copies = leftovers.sort_copies(self._data, [self._home])
-        doomed, erased = list(copies.spare), None
-        if self.erase_copies and copies.only:
+        doomed, erased = [], None
+        if self.erase_copies and (copies := self._sort_copies()).only:
             if not self.confirm(f"Erase {_described(copies)}? There is no other copy."):
                 raise CcsdError("nothing was removed", "refused")
-            doomed += copies.only
-            erased, copies = _described(copies), leftovers.Copies()
+            doomed, erased = copies.only, _described(copies)
         try:
             if self._remove_plugin():
                 yield Step("plugin", "done", f"removed {PLUGIN}; in open sessions, /reload-plugins")
-            doomed.append(self._plugin.folder)
+            doomed += self._plugin.paths
         except CcsdError as error:
             fix = f"run `claude plugin marketplace remove {MARKETPLACE}`, then remove"
             yield Step("plugin", "failed", f"{describe(error)}; {fix} {self._plugin.folder}")
         if service := installed_service(self.locations):
             service.remove()
             yield Step("service", "done", f"removed {service.file}")
-        leftovers.erase(self.locations, doomed)
+        leftovers.remove(doomed)
+        copies = self._sort_copies()  # only now: a client's cleanup may have run meanwhile
+        leftovers.erase(self.locations, copies.spare)
         yield Step("data", "done", f"removed the caches, logs and spare copies in {self._data}")
         if erased:
             yield Step("copies", "done", f"erased {erased}")
         yield from self._what_stays(copies)
+
+    def _sort_copies(self) -> leftovers.Copies:
+        return leftovers.sort_copies(self._data, [self._home])
 
     def _remove_plugin(self) -> bool:
         plugin = self._plugin
@@ -117,7 +120,7 @@ class Removal:
                 "`zstd -d` opens the files; `ccsctl uninstall` takes "
                 f"{'--restore-expired or ' if copies.expired else ''}--erase-copies",
             )
-        for path in leftovers.strangers(self._data):
+        for path in leftovers.strangers(self._data, self._plugin.paths):
             yield Step("file", "left", str(path))
         if Path(self.locations.settings).exists():
             yield Step("settings", "left", self.locations.settings)

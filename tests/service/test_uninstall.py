@@ -1,11 +1,13 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from ccsctl.service.managers import installed_service
 from ccsctl.starting import is_locked
 from ccsd.protocol.changes import Archive
+from ccsd.snapshots.receipts import Receipts
 from tests.support.home import tree, wait_for
 from tests.support.transcripts import DAY, age
 
@@ -180,6 +182,52 @@ def test_what_ccsd_did_not_make_is_left_and_named(home):
     assert all(path.read_text() == "mine" for path in foreign)
     for named in (foreign[0], home.data / "archive", foreign[2], home.locations.settings):
         assert f" {named}\n" in said
+
+
+def test_files_that_lay_in_folders_named_like_ours_stay(home, claude):
+    names = """cache/a.bin marks/pending/a.txt imports/a.csv snapshots/projects/a.dump
+        marketplace/a.txt marketplace/plugins/b/a.txt kept/photos/2020/a.jpg""".split()
+    for name in names:
+        (home.data / name).parent.mkdir(parents=True, exist_ok=True)
+        (home.data / name).write_text("mine")
+    (home.data / "empty").mkdir()
+    session = home.session().turn()
+    home.run("install")
+    home.settle()
+    home.run("export", session.id, "-o", home.path / "shared.json")
+    home.run("import", home.path / "shared.json")
+    home.ask(Archive([session.id]))
+    Receipts(str(home.data)).add(
+        SimpleNamespace(project="/p", id="s", draft=SimpleNamespace(session_id="i", items=[]))
+    )
+    said = home.run("uninstall", "--erase-copies", "--yes").stdout
+    assert tree(home.data) == dict.fromkeys(names, b"mine") | {"format": b"1\n"}
+    assert (home.data / "empty").is_dir()
+    for name in ("cache", "marks", "imports", "snapshots", "marketplace", "kept/photos"):
+        assert f" {home.data / name}\n" in said
+
+
+def test_a_transcript_that_goes_during_the_uninstall_keeps_its_copy(home):
+    session = home.session().turn()
+    home.settle()
+    cleanup = f"__import__('pathlib').Path({str(session.path)!r}).unlink(missing_ok=True)"
+    home.stand_in("claude", f"{cleanup}; print('[]')")
+    assert "1 expired session" in left(home.json("uninstall"))["copies"]
+    assert any(home.data.glob(f"kept/*/{session.id}/*.zst"))
+
+
+def test_a_linked_side_folder_and_a_file_without_messages_go_back(home):
+    linked, silent = home.session().turn().large_result("long"), home.session().name("a name")
+    linked.side.rename(home.path / "elsewhere")
+    linked.side.symlink_to(home.path / "elsewhere")
+    home.settle()
+    before = tree(home.claude), tree(home.path / "elsewhere")
+    home.ask(Archive([linked.id]))
+    home.stop()
+    silent.path.rename(home.data / "archive" / silent.path.relative_to(home.claude))
+    home.run("uninstall")
+    assert (tree(home.claude), tree(home.path / "elsewhere")) == before
+    assert linked.side.is_symlink() and not home.data.exists()
 
 
 def test_another_claude_home_keeps_its_data_and_its_daemon(home, make_home):
