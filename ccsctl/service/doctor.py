@@ -63,7 +63,10 @@ class Doctor:
         yield ok("program", f"ccsd {provenance.release} by {provenance.installer}; {system}")
 
     def _settings(self) -> Iterator[Finding]:
-        load_settings(self.locations.settings)
+        try:
+            load_settings(self.locations.settings)
+        except CcsdError:  # its message can quote the file
+            raise CcsdError("cannot use <settings>; `ccsctl list` says why") from None
         self._has_settings = True
         yield ok("settings", "valid" if os.path.exists(self.locations.settings) else "the defaults")
 

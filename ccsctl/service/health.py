@@ -112,7 +112,8 @@ def remaining(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
             yield note("store", "ccs has left sessions or marks", "`ccsctl adopt` takes them over")
         elif not any(known and known in trouble for known in told):
             fix = "<data>/daemon.log has more; `ccsctl stop` and `ccsctl start` try afresh"
-            yield problem("daemon", trouble, fix)
+            # An error that nobody foresaw can quote anything.
+            yield problem("daemon", re.sub(r"(?s)(?<= failed): .*", "", trouble), fix)
 
 
 def _some(session_ids: list[str]) -> str:

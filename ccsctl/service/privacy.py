@@ -4,11 +4,15 @@ import re
 
 from ccsd.locations import Locations
 
-_PROJECT_FOLDER = re.compile(r"(?<=/)(projects|kept)/[^/\s]+")
+# A name can hold anything, so only the end of the line, or words of ours, are sure to be past it.
+_REST = r"[^\n]*?(?= is read-only;|$)"
+_PROJECT_FOLDER = re.compile(rf"(?<=/)(projects|kept)/(?:[^/\n]+(?=/[0-9a-f]{{8}}-)|{_REST})", re.M)
 # Below a session's own folder, names come from the user's tools and files.
-_SESSION_FILE = re.compile(r"(?<=/[0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?:/[^;\n]*)?")
-# A path can hold spaces, so nothing short of the clause's end is sure to be past it.
-_OTHER_PATH = re.compile(r"(?<![\w>…])(?:~?/\S|\w+://)[^\n]*?(?=; |` |$)", re.M)
+_SESSION_FILE = re.compile(
+    rf"(?<=/[0-9a-f]{{8}})(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}(?:/{_REST})?", re.M
+)
+_START = r"(?:~?/\S|\w+://)"
+_OTHER_PATH = re.compile(rf"(?<=`){_START}[^`\n]*(?=` )|(?<![\w>…]){_START}{_REST}", re.M)
 
 
 def impersonal(message: str, locations: Locations) -> str:

@@ -103,6 +103,19 @@ def test_broken_settings_and_a_store_that_is_too_new(home):
     assert "<data>/format names store format '99'" in findings(home, code=1)["daemon"]
 
 
+def test_nothing_is_quoted_from_the_settings_or_an_unforeseen_error(home):
+    home.configure("swordfish = 1")
+    assert "swordfish" not in home.run("doctor", code=1).stdout
+    assert "swordfish" in home.run("list", code=1).stderr
+    status = SimpleNamespace(
+        problems=["keeper failed: 'swordfish'"], index=SimpleNamespace(problems=[])
+    )
+    diagnosis = SimpleNamespace(
+        move_problems=[], copy_problems=[], registry_doubt=None, unreadable_transcripts=[]
+    )
+    assert [f.detail for f in health.remaining(status, diagnosis)] == ["keeper failed"]
+
+
 def test_trouble_in_the_claude_home_is_found_and_nothing_personal_is_told(make_home, tmp_path):
     home = make_home(path=tmp_path / "alice smith")
     project = home.path / "merger plans"
@@ -172,10 +185,16 @@ ID = "0a1b2c3d-0000-4000-8000-000000000000"
             "No: <claude home>/projects/…/0a1b2c3d….jsonl",
         ),
         (
-            f"/h/a b/.claude/file-history/{ID}/my plan.txt; go",
-            "<claude home>/file-history/0a1b2c3d…; go",
+            f"/h/a b/.claude/file-history/{ID}/my plan; v2.txt",
+            "<claude home>/file-history/0a1b2c3d…",
         ),
-        ("denied: /srv/client one/x; try again", "denied: <path>; try again"),
+        ("denied: /srv/client one; two` three/x", "denied: <path>"),
+        (f"/h/a b/.claude/projects/my plans/{ID}", "<claude home>/projects/…/0a1b2c3d…"),
+        ("/h/a b/.claude/projects/-h-x/memory/plans.md", "<claude home>/projects/…"),
+        (
+            "/h/a b/.claude/projects/my plans is read-only; it stays",
+            "<claude home>/projects/… is read-only; it stays",
+        ),
         ("denied: /h/a b/.claude-work/x", "denied: <path>"),
         ("`/opt/me/claude plugin` failed: see '~/my notes'", "`<path>` failed: see '<path>"),
         ("cannot fetch https://me:token@example.com/x", "cannot fetch <path>"),
