@@ -1,11 +1,11 @@
 """Which conversations match a query, exactly, and the rows that show it."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from ccsd.catalog.session import Session
-from ccsd.catalog.view import View
+from ccsd.catalog.session import Key, Session
+from ccsd.catalog.view import FINDABLE, View
 from ccsd.search.database import ROW_BITS, SOURCE_BITS, Kind, first_row, source_of
 from ccsd.search.ledger import Ledger
 from ccsd.search.lookup import ALWAYS, Expression, Lookup
@@ -20,6 +20,8 @@ class Conversations:
         self.view, self.ledger, self.lookup = view, ledger, lookup
         self._lineage = view.catalog.lineage()
         self._followers = set(self._lineage.follows)
+        self._chosen: dict[str, Session] = {}  # among namesakes
+        self.unquotable: set[int] = set()  # the sources of the other namesakes
 
     def find(self, expression: Expression) -> "Found":
         rows = self.lookup.rows(expression)
@@ -60,8 +62,28 @@ class Conversations:
         # Another member can stand for such a head.
         return heads - {head for head in hidden if not self.representative(head)}
 
+    def choose_namesake(
+        self, head: str, allowed: set[Key], matches: Callable[[list[int]], bool]
+    ) -> bool:
+        """Of the sessions that share an id, lets the first whose own sources match stand for it."""
+        catalog = self.view.catalog
+        versions = catalog.versions(head)
+        namesakes = [session for session in versions if session.place == versions[0].place]
+        sources, tasks = self.sources(head), self.ledger.tasks
+        for session in (namesake for namesake in namesakes if namesake.key in allowed):
+            foreign = {part.path for other in namesakes for part in catalog.parts(other)}
+            foreign -= {part.path for part in catalog.parts(session)}
+            own = [n for n in sources if (task := tasks.get(n)) and task.part.path not in foreign]
+            if matches(own):
+                self._chosen[head] = session
+                self.unquotable.update(set(sources).difference(own))
+                return True
+        return False
+
     def representative(self, head: str) -> Session | None:
         session = self.view.catalog.get(head)
+        if (chosen := self._chosen.get(head)) and self.view.state(chosen) in FINDABLE:
+            return chosen
         return self.view.representative(session) if session else None
 
 

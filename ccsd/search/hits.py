@@ -42,12 +42,13 @@ class Quoter:
         }
 
     def _rows(self, head: str, together: list[Found], terms: list[Found], count: int) -> list[int]:
-        sources, rows = self._conversations.sources(head), []
+        unquotable, rows = self._conversations.unquotable, []
+        sources = [n for n in self._conversations.sources(head) if n not in unquotable]
         for found in (*reversed(together), *terms[: count + 1]):
             kinds = (kind for kind in Kind if head in found.heads_by_kind[kind])
             for kind in kinds:
-                rows += found.rows_of(kind, sources)[:count]
-                if len(terms) > 1 or len(rows) >= count:
+                rows += (more := found.rows_of(kind, sources)[:count])
+                if (more and len(terms) > 1) or len(rows) >= count:
                     break
         return list(dict.fromkeys(rows))
 
@@ -113,7 +114,7 @@ class Quoter:
         self, heads: list[str], edits: list[Edit], count: int
     ) -> dict[str, list[Hit]]:
         hits: dict[str, list[Hit]] = {head: [] for head in heads}
-        for edit in edits:
+        for edit in (e for e in edits if e.source not in self._conversations.unquotable):
             for head in self._conversations.of_sources([edit.source]):
                 if head in hits and len(hits[head]) < count:
                     snippet = f"edited {edit.path[-snippets.LENGTH :]}"

@@ -61,7 +61,7 @@ class Ledger:
                 self._review(self._changed.pop())
 
     def _review(self, session_id: str) -> None:
-        self.standing.note(session_id, self._catalog.get(session_id))
+        self.standing.note(session_id, self._catalog.versions(session_id))
         known = [self._detach(number) for number in self.sources_of.get(session_id, ())]
         numbers = [source.id for source, _ in known]
         spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)

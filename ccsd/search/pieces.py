@@ -13,7 +13,10 @@ from ccsd.search.database import Kind, Span
 WINDOW = 32_000
 _OVERLAP = 1000  # so that a phrase across the end of a window is whole in it
 _REST_OF_WORD = re.compile(r"\w{0,200}")
-_COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+# Colours, links and window titles, and short ones like the `ESC ( B` of `tput sgr0`.
+_ESCAPES = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>DEMc])"
+)
 
 
 def talk_in(record: Record, part: Part) -> tuple[Kind, str]:
@@ -53,12 +56,12 @@ def place_in_plain(file: BinaryIO, offset: int, before: str, word: str) -> int:
 
 
 def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
-    """Without the halves of words at a cut, and the colour codes that would stick to words."""
+    """Without the halves of words at a cut, and the escape codes that would stick to words."""
     if is_cut_after and (rest := _REST_OF_WORD.match(block, len(block) - 200)):
         block = block[: rest.end()]
     if is_cut_before:
         block = _REST_OF_WORD.sub("", block, count=1)
-    return _COLOURS.sub("", block) if "\x1b" in block else block
+    return _ESCAPES.sub("", block) if "\x1b" in block else block
 
 
 def read_piece(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:

@@ -33,6 +33,10 @@ def _answer(
     edits = conversations.lookup.edits(request.file) if request.file else []
 
     heads, found = _matching(conversations, query, request.query, edits if request.file else None)
+    if doubled := heads & index.ledger.standing.doubled:
+        allowed = {session.key for session in view.sessions(request.scope)}
+        matches = partial(_hold_all, found, edits if request.file else None)
+        heads -= {h for h in doubled if not conversations.choose_namesake(h, allowed, matches)}
     heads = _narrowed(conversations, heads, request)
     ranking = Ranking(conversations, query, found)
     shown = ranking.order(heads)[: request.limit]
@@ -47,6 +51,11 @@ def _answer(
         if (session := conversations.representative(head))
     ]
     return Matches(rows, len(heads), not is_complete, index.problem)
+
+
+def _hold_all(found: list[Found], edits: list[Edit] | None, sources: list[int]) -> bool:
+    has_edited = edits is None or any(edit.source in sources for edit in edits)
+    return has_edited and all(any(term.rows_of(k, sources) for k in Kind) for term in found)
 
 
 def _narrowed(conversations: Conversations, heads: set[str], request: Search) -> set[str]:

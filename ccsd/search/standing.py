@@ -14,12 +14,15 @@ class Standing:
         self.headless: set[str] = set()
         self.only_kept: set[str] = set()  # expired or trashed
         self.empty: set[str] = set()  # gone, or without a message
+        self.doubled: set[str] = set()  # the id lies in several project folders
 
-    def note(self, session_id: str, session: Session | None) -> None:
+    def note(self, session_id: str, versions: list[Session]) -> None:
+        session = versions[0] if versions else None
         self.recency[session_id] = session.updated_at.timestamp() if session else 0, session_id
         for group, belongs in (
             (self.headless, session and session.is_headless),
             (self.only_kept, session and session.place == "kept"),
             (self.empty, not session or not session.summary.messages),
+            (self.doubled, len(versions) > 1 and versions[1].place == versions[0].place),
         ):
             (group.add if belongs else group.discard)(session_id)

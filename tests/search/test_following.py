@@ -144,6 +144,20 @@ def test_both_files_of_one_id_are_searched(home):
     assert sorted(hit.snippet for hit in match.hits) == ["badger", "walrus"]
 
 
+def test_of_one_id_in_two_projects_the_one_that_matches_is_shown(home):
+    here = home.session().turn("walrus twin").tool("Edit", {"file_path": "/here.py"}, "ok")
+    there = home.session(home.path / "other", id=here.id).turn("badger twin")
+    there.tool("Edit", {"file_path": "/there.py"}, "ok")
+    for session, word, file in ((here, "walrus", "/here.py"), (there, "badger", "/there.py")):
+        (match,) = home.find(f"{word} twin").sessions
+        assert match.project == session.cwd
+        assert [hit.snippet for hit in match.hits] == [f"{word} twin"]
+        assert [match.project for match in home.find(file=file).sessions] == [session.cwd]
+        (row,) = home.json("search", "twin", "-p", session.cwd.rpartition("/")[2])
+        assert (row["project"], row["hits"][0]["snippet"]) == (session.cwd, f"{word} twin")
+    assert home.found("walrus badger") == home.ids("search", "badger", "-p", here.cwd) == []
+
+
 def test_after_delete_no_file_of_ours_holds_a_word(home):
     rng = random.Random(1)
 

@@ -48,6 +48,13 @@ FOUND = [
     ("the quick brown foxes", '"quick brown fox"', ["quick brown foxes"]),
     ("a slow green turtle", "“green turt”*", ["green turtle"]),
     ("\x1b[31mcatastrophe\x1b[0m", "catastrophe", ["catastrophe"]),
+    ("\x1b[1mbold\x1b(B\x1b[mcalamity \x1b7mishap", "mishap", ["mishap"]),
+    ("\x1b(B\x1b[mdebacle", "debacle", ["debacle"]),
+    (
+        "in \x1b]8;;file:///x\x1b\\linked\x1b]8;;\x07 prose",
+        '"in linked prose"',
+        ["in linked prose"],
+    ),
 ]
 NOT_FOUND = [
     ("brown and quick", '"quick brown"'),
