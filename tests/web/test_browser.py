@@ -189,6 +189,7 @@ def test_a_rewound_prompt_is_counted_and_a_click_away(page, site):
     session.turn("a wrong turn").parent = fork
     session.turn("the right turn")
     page.visit(f"/sessions/{session.id}")
-    expect(page.locator(".about")).not_to_contain_text("HEAD")
+    expect(page.locator(".heading .about")).to_contain_text("messages")
+    expect(page.locator(".heading .about")).not_to_contain_text("HEAD")
     page.get_by_role("link", name="1 rewound prompt").click()
     expect(page.locator(".transcript")).to_contain_text("a wrong turn")
