@@ -157,7 +157,7 @@ def test_a_phone_shows_one_pane_and_never_scrolls_sideways(page, site):
     page.set_viewport_size({"width": 360, "height": 700})
     for path in ("/charts", "/snapshots", f"/sessions/{site.main.id}"):
         page.visit(path)
-        page.locator(".scroller, .row").first.wait_for()
+        page.locator(".scroller:visible, .row:visible").first.wait_for()
         too_wide = "all => all.filter(each => each.scrollWidth > 360).length"
         assert page.locator("body, .scroller, #results").evaluate_all(too_wide) == 0
     expect(page.locator("aside")).to_be_hidden()
