@@ -3,13 +3,15 @@
 import random
 import shutil
 import signal
-from contextlib import closing
+import time
+from contextlib import closing, suppress
+from pathlib import Path
 
 import apsw
 import psutil
 import pytest
 
-from ccsctl.starting import is_locked
+from ccsctl.starting import daemon_command, is_locked
 from ccsd.claude.reader import LINE_LIMIT
 from ccsd.protocol.changes import Delete
 from ccsd.protocol.control import GetStatus
@@ -79,14 +81,21 @@ def fill(home, count=12):
 def frozen_indexer(home):
     """The child, stopped at a moment when it has stored some rows and has more to do."""
 
-    def has_begun():
-        return home.found("prompt0") and indexers()
-
     def indexers():
-        return [p for p in home.daemon.children() if "ccsd.search.child" in p.cmdline()]
+        with suppress(psutil.Error):
+            return [p for p in home.daemon.children() if "ccsd.search.child" in p.cmdline()]
 
-    (child,) = wait_for(has_begun)
-    child.suspend()
+    def has_begun():
+        """It runs only in short steps, or on a busy machine it could finish unseen."""
+        child.resume()
+        time.sleep(0.01)
+        child.suspend()
+        return home.found("prompt0")
+
+    home.spawn(*daemon_command())
+    wait_for(lambda: Path(home.locations.socket).exists() and is_locked(home.locations))
+    (child,) = wait_for(indexers)
+    wait_for(has_begun, timeout=60)
     return child
 
 
