@@ -22,6 +22,8 @@ class Presence:
         self._finder = processes.ClientFinder()
         # An entry that vanishes keeps holding: the client removes it before its last write.
         self._held: dict[int, tuple[Entry, Holder]] = {}
+        self._entry_pids: set[int] = set()
+        self._entry_vanished_at = -math.inf
         self._left_at: dict[str, float] = {}
         self._our_writes: dict[str, int] = {}
         self._future_writes: dict[str, tuple[int, float]] = {}
@@ -53,6 +55,9 @@ class Presence:
         if entries is None:
             facts.doubt_for_all = f"the registry {self._home}/sessions is missing"
             return set()
+        if self._entry_pids - entries.keys():
+            self._entry_vanished_at = time.monotonic()
+        self._entry_pids = set(entries)
         for pid, entry in entries.items():
             if entry is None:
                 if processes.is_running(pid):
@@ -70,6 +75,12 @@ class Presence:
             return
         job = (entry.job_id or entry.session_id) if entry.kind == "bg" else None
         self._held[entry.pid] = entry, Holder(entry.pid, processes.terminal_of(entry.pid), job)
+
+    @property
+    def expects_an_exit(self) -> bool:
+        """A client removes its entry a little before it ends, and the end itself is no event."""
+        is_recent = time.monotonic() - self._entry_vanished_at < QUIET_SECONDS
+        return is_recent and not self._entry_pids.issuperset(list(self._held))
 
     def claim(self, pid: int, session_id: str) -> None:
         """A hook says that this process holds this session. Its registry entry overrides."""

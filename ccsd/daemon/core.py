@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
+_POLL_AN_EXIT = 0.25
 _SAVE_EVERY = 300.0
 _STOP_TIMEOUT = 20.0
 # The first queries come before the background work, which would compete with them.
@@ -147,6 +148,8 @@ class Daemon:
         if time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + _SAVE_EVERY
             self.catalog.save()
+        if self.store.presence.expects_an_exit:
+            return _POLL_AN_EXIT
         return self._sweep_due - time.monotonic() if self.watcher.is_complete else _POLL_EVERY
 
     def _tidy(self) -> float:

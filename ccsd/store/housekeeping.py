@@ -87,6 +87,7 @@ class Housekeeping:
 
     def _note_failures(self, changes: list[Change]) -> None:
         for change in changes:
-            if change.outcome == "refused":
+            # One that a client has just opened has not failed: it waits like any open one.
+            if change.outcome == "refused" and change.liveness == "closed":
                 self._failed[change.id] = time.monotonic() + _RETRY_FAILED, change.reason
                 log.warning("cannot move %s: %s", change.id, change.reason)

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_the_daemon_that_hands_over_ends_cleanly(home):
     wait_for(lambda: os.path.exists(home.locations.socket))
     second = service(home, NOTIFY_SOCKET=f"{home.path}/nobody-listens")
     assert first.wait(30) == 0
-    wait_for(lambda: home.daemon.pid == second.pid)
+    wait_for(lambda: Path(home.locations.lock).read_text().strip() == str(second.pid))
     assert home.json("start")["pid"] == second.pid
 
 

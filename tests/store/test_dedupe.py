@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from tests.support.home import wait_for
@@ -96,7 +98,10 @@ def test_the_daemon_waits_for_every_member_to_close(home):
     home.settle()
     assert "open in background job" in home.run("dedupe").stderr
     assert original.path.exists()
-    home.release(client)
+    home.registry_entry(client).unlink()
+    time.sleep(1)  # as while its last hooks run; no event follows
+    assert original.path.exists()
+    client.kill()
     wait_for(lambda: not original.path.exists())
 
 
