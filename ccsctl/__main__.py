@@ -1,3 +1,3 @@
-from ccsctl.launcher import main
+from ccsctl.launch.main import main
 
 main()

@@ -10,22 +10,22 @@ import typer
 from typer.core import TyperArgument, TyperGroup
 
 from ccsctl.caller import Caller
-from ccsctl.client import Client
 from ccsctl.commands import (
-    archiving,
-    browsing,
-    daemon,
+    changes,
+    control,
     hooks,
-    opening,
+    open,
+    picker,
     reading,
-    searching,
+    search,
     service,
+    sessions,
     sharing,
     snapshots,
-    upkeep,
-    viewing,
+    view,
 )
-from ccsctl.relayed import terminal_width
+from ccsctl.launch.relay_rules import terminal_width
+from ccsctl.requests import Requester
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
@@ -38,10 +38,10 @@ app = typer.Typer(
     rich_markup_mode="markdown",
 )
 for group in (
-    *(browsing, opening, searching, reading, viewing),
-    *(archiving, upkeep),
+    *(sessions, picker, open, search, reading, view),
+    changes,
     *(sharing, snapshots),
-    *(daemon, service, hooks),
+    *(control, service, hooks),
 ):
     app.add_typer(group.app)
 
@@ -85,7 +85,7 @@ def invoke(arguments: list[str], caller: Caller) -> None:
 
 
 def run(arguments: list[str], caller: Caller) -> int:
-    """Returns the exit code. Under the relay, wrong usage raises, for the client to explain."""
+    """Returns the exit code. Under the relay, wrong usage raises, for ccsctl to explain."""
     try:
         if caller.is_relayed:
             invoke(arguments, caller)
@@ -108,7 +108,7 @@ def run_here(arguments: list[str]) -> int:
     except FileNotFoundError:  # the project was just moved or removed
         cwd = os.environ.get("PWD", "/")
     locations = Locations(os.environ)
-    ask = Client(locations).ask
+    ask = Requester(locations).ask
     caller = Caller(
         ask, invoke, locations, cwd, os.environ, terminal_width(), sys.stdout, sys.stderr
     )

@@ -12,14 +12,14 @@ import msgspec
 import typer
 
 from ccsctl import text
-from ccsctl.client import Ask
+from ccsctl.requests import Ask
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sessions import Scope
 
 
-class NeedsClient(Exception):
-    """A relayed command met something that only the client's own process can do."""
+class RunLocally(Exception):
+    """A relayed command met something that only ccsctl's own process can do."""
 
 
 @dataclass
@@ -38,10 +38,10 @@ class Caller:
     def of(context: typer.Context) -> "Caller":
         return cast(Caller, context.obj)
 
-    def needs_client(self) -> None:
-        """Call it before changing anything: the whole command then runs again in the client."""
+    def run_locally(self) -> None:
+        """Call it before changing anything: the whole command then runs again in ccsctl."""
         if self.is_relayed:
-            raise NeedsClient
+            raise RunLocally
 
     @cached_property
     def width(self) -> int:
@@ -74,7 +74,7 @@ class Caller:
 
     def confirm(self, question: str, otherwise: str) -> bool:
         """`otherwise` says how to answer in advance, for when no one is there to ask."""
-        self.needs_client()
+        self.run_locally()
         self.out.flush()
         self.err.write(f"{text.plain(question)} [y/N] ")
         self.err.flush()
@@ -108,7 +108,7 @@ class Caller:
         try:
             return ZoneInfo(name.removeprefix(":"))
         except (ValueError, KeyError, OSError):
-            raise NeedsClient from None
+            raise RunLocally from None
 
     def local_time(self, moment: datetime) -> str:
         return moment.astimezone(self.zone).isoformat(" ", "minutes")[:16]

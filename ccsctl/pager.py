@@ -26,7 +26,7 @@ def print_markdown(caller: Caller, pieces: Iterable[str]) -> None:
     first = next(styled, "")
     is_short = first.count("\n") + len(first) // (caller.width or 80) < _FITS_ANY_TERMINAL
     if caller.terminal_width and not is_short:
-        caller.needs_client()
+        caller.run_locally()
         if pager := caller.env.get("PAGER", "less" if shutil.which("less") else ""):
             _page(pager, chain([first], styled))
             return

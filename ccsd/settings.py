@@ -13,7 +13,7 @@ class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class KeepSettings(_Section, frozen=True):
-    enabled: bool | None = None  # None: on, unless the user asked the client for short retention
+    enabled: bool | None = None  # None: on, unless the user asked Claude Code for short retention
     exclude: tuple[str, ...] = ()
     max_age_days: Annotated[int, msgspec.Meta(ge=1)] | None = None
 
@@ -30,11 +30,11 @@ class Settings(_Section, frozen=True):
     context: ReminderSettings = ReminderSettings()
 
     def __post_init__(self) -> None:
-        if not self.client_command:
+        if not self.claude_command:
             raise ValueError("`client` is empty")
 
     @property
-    def client_command(self) -> list[str]:
+    def claude_command(self) -> list[str]:
         return shlex.split(self.client.replace("\xa0", " "))  # as pasted from a web page
 
 

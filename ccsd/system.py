@@ -17,7 +17,7 @@ _M_ARENA_MAX = -8
 
 
 def start_token(process: "psutil.Process") -> str:
-    """When a process began, spelled as the client's registry spells `procStart`."""
+    """When a process began, spelled as Claude Code's registry spells `procStart`."""
     if IS_MACOS:
         return _ps(process, "lstart")  # psutil shifts its create_time() when the clock is set
     # Ticks since boot, which unlike create_time() do not follow the wall clock.
@@ -48,7 +48,7 @@ def _ps(process: "psutil.Process", column: str) -> str:
 
 
 def is_our_pid_domain(domain: str) -> bool:
-    """Whether pids in the client's `pidDomain` mean the processes that we can see."""
+    """Whether pids in Claude Code's `pidDomain` mean the processes that we can see."""
     return domain == ("darwin" if IS_MACOS else _linux_pid_domain())
 
 
@@ -69,8 +69,8 @@ def sync(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def client_path(path: str) -> str:
-    """A directory as the client would record it."""
+def recorded_path(path: str) -> str:
+    """A directory as Claude Code would record it."""
     real = os.path.realpath(path)
     return unicodedata.normalize("NFC", real) if IS_MACOS else real
 

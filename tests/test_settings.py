@@ -20,7 +20,7 @@ CLEAN = 'client = "claude --model x"\ndedupe = false\n\n[keep]\nexclude = ["~/�
 def test_a_file_as_editors_save_it_reads_like_a_clean_one(tmp_path, saved):
     (tmp_path / "config.toml").write_bytes(saved.encode())
     settings = load_settings(tmp_path / "config.toml")
-    assert settings.client_command == ["claude", "--model", "x"]
+    assert settings.claude_command == ["claude", "--model", "x"]
     assert (settings.dedupe, settings.keep.exclude) == (False, ("~/客戶/*",))
 
 

@@ -15,7 +15,7 @@ def hook(
     event: Annotated[str, typer.Argument(metavar="EVENT", help="SessionStart or SessionEnd.")],
 ) -> None:
     """Pass a Claude Code hook's JSON from stdin to the daemon. Always exits 0, within 300 ms."""
-    from ccsctl.hook import run_hook
+    from ccsctl.launch.hook import run_hook
 
     run_hook(event)
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ccsctl import text
-from ccsctl.client import exchange
-from ccsctl.connecting import connect_if_running
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sessions import ListSessions

@@ -10,8 +10,8 @@ from msgspec.structs import asdict, replace
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands.browsing import PANEL
 from ccsctl.commands.options import Json, Project, Ref
+from ccsctl.commands.sessions import PANEL
 from ccsctl.pager import print_markdown
 from ccsd.errors import CcsdError
 from ccsd.protocol.reading import LONGEST_TEXT, GetBrief, GetDropped, Page, ReadConversation
@@ -78,7 +78,7 @@ def show(
     first = caller.ask(request)
     goes_on = first.stop < first.total and not (is_excerpt or max_chars)
     if goes_on:
-        caller.needs_client()  # the relay would hold all of it in the daemon's memory
+        caller.run_locally()  # the relay would hold all of it in the daemon's memory
     pages = _pages(caller, request, first) if goes_on else iter([first])
     if json:
         _print_json(caller, first, pages)

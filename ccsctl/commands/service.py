@@ -9,10 +9,10 @@ import typer
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands.daemon import PANEL
+from ccsctl.commands.changes import ccs_directory
+from ccsctl.commands.control import PANEL
 from ccsctl.commands.options import DryRun, Json, Yes
-from ccsctl.commands.upkeep import ccs_directory
-from ccsctl.service.steps import Step
+from ccsctl.service.reports import Report
 
 app = typer.Typer()
 _LEVEL_STYLES = {"ok": "green", "note": "yellow", "problem": "red"}
@@ -71,7 +71,7 @@ def uninstall(
     caller = Caller.of(context)
     removal = Removal(caller.locations, caller.ask, restore_expired, erase_copies, confirm)
     command = shlex.join(Provenance.read().removal_command())
-    last = Step("program", "left", f"to remove it, run: {command}")
+    last = Report("program", "left", f"to remove it, run: {command}")
     _report(caller, chain(removal.plan() if dry_run else removal.run(), [last]), json)
 
 
@@ -110,7 +110,7 @@ def doctor(context: typer.Context, json: Json = False) -> None:
         raise typer.Exit(1)
 
 
-def _report(caller: Caller, steps: Iterable[Step], json: bool) -> None:
+def _report(caller: Caller, steps: Iterable[Report], json: bool) -> None:
     taken = []
     for step in steps:
         taken.append(step)

@@ -12,7 +12,7 @@ import typer
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands.opening import become_client, open_session
+from ccsctl.commands.open import exec_claude, open_session
 from ccsctl.commands.options import DryRun, Json, Project, complete_ref
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import SessionRow
@@ -164,7 +164,7 @@ def import_command(
         caller.say("It runs in agent-deck.")
     elif not no_start and caller.terminal_width and sys.stdin.isatty():
         if is_new:
-            become_client(caller, ["--resume", session.id], session.project)
+            exec_claude(caller, ["--resume", session.id], session.project)
         open_session(caller, session.id, None, [])
         return
     caller.say(f"Resume it with: {session.resume_command}")

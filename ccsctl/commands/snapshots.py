@@ -25,7 +25,7 @@ from ccsd.protocol.snapshots import (
     SaveSnapshot,
     SearchSnapshots,
     SnapshotRow,
-    Source,
+    SnapshotSource,
     StoreKind,
 )
 from ccsd.snapshots.drafts import EXAMPLE, LARGEST_SNAPSHOT, items_from
@@ -87,7 +87,7 @@ def save(
     `context_percentage` and `model`.
     """
     caller = Caller.of(context)
-    caller.needs_client()
+    caller.run_locally()
     items = _piped_items()
     for item in items:
         item.session_id = session or item.session_id or caller.env.get("CLAUDE_CODE_SESSION_ID")
@@ -261,15 +261,17 @@ def project_scope(caller: Caller, project: str | None) -> Scope:
     return caller.scope(project) or Scope(caller.path(named) if named else ".", caller.cwd)
 
 
-def _source(caller: Caller, project: str | None, database: str | None, everywhere: bool) -> Source:
+def _source(
+    caller: Caller, project: str | None, database: str | None, everywhere: bool
+) -> SnapshotSource:
     if sum((project is not None, database is not None, everywhere)) > 1:
         raise typer.BadParameter("give only one of --project, --all and --db")
     if database is not None:
-        return Source(database=caller.path(database))
-    return Source(None if everywhere else project_scope(caller, project))
+        return SnapshotSource(database=caller.path(database))
+    return SnapshotSource(None if everywhere else project_scope(caller, project))
 
 
-def _where(source: Source, project: str | None, category: str | None) -> str:
+def _where(source: SnapshotSource, project: str | None, category: str | None) -> str:
     among = f" in the category {category}" if category else ""
     if category and category not in CATEGORIES:
         return f"{among}; the usual ones are {', '.join(CATEGORIES)}"

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.client import Ask
+from ccsctl.requests import Ask
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Rename, Restore
 from ccsd.protocol.sessions import GetInfo, SessionRow

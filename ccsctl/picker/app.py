@@ -19,8 +19,8 @@ from ccsctl.picker.actions import Notice
 from ccsctl.picker.drawing import DIM, KEY, NOTICE, PROBLEM, Lines
 from ccsctl.picker.feed import Feed
 from ccsctl.picker.field import Field
-from ccsctl.picker.lanes import Lane
 from ccsctl.picker.listing import Listing
+from ccsctl.picker.request_queue import RequestQueue
 from ccsd.protocol.sessions import SessionRow
 
 _FOLLOW_SECONDS = 0.5
@@ -40,7 +40,7 @@ class Picker(App[SessionRow]):
         super().__init__(ansi_color=True)
         self.caller, self.listing = caller, listing
         self.feed = Feed(caller, listing, self._deliver, self._show)
-        self._changes = Lane(self._deliver, latest_only=False)
+        self._changes = RequestQueue(self._deliver, latest_only=False)
         self._outcomes: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._parting_words: list[str] = []
         self._mode: keys.Mode = "list"

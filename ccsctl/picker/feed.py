@@ -6,12 +6,12 @@ from functools import partial
 from msgspec.structs import replace
 
 from ccsctl.caller import Caller
-from ccsctl.client import Ask, exchange
-from ccsctl.connecting import connect_if_running
+from ccsctl.launch.connect import connect_if_running
 from ccsctl.picker.actions import by_reference
-from ccsctl.picker.lanes import Deliver, Lane
 from ccsctl.picker.listing import Listing, Loaded
 from ccsctl.picker.preview import Preview, request_for
+from ccsctl.picker.request_queue import Deliver, RequestQueue
+from ccsctl.requests import Ask, exchange
 from ccsd.errors import CcsdError
 from ccsd.protocol.base import R, Request
 from ccsd.protocol.reading import Page, ReadConversation
@@ -27,8 +27,8 @@ class Feed:
         self.preview: Preview | str = ""  # or why there is none
         self.trouble = ""  # why the rows are out of date
         self._caller, self._listing, self._changed = caller, listing, changed
-        self._queries = Lane(deliver, latest_only=True)
-        self._reads = Lane(deliver, latest_only=True)
+        self._queries = RequestQueue(deliver, latest_only=True)
+        self._reads = RequestQueue(deliver, latest_only=True)
         self._waiting: list[Callable[[], None]] = []
         self._previewed: ReadConversation | None = None
         self._previewed_bytes = 0

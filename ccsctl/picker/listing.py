@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ccsctl.client import Ask
-from ccsd.protocol.browsing import Browse, Window
+from ccsctl.requests import Ask
+from ccsd.protocol.picker import Browse, Window
 from ccsd.protocol.search import Hit, Match, Search
 from ccsd.protocol.sessions import Scope, SessionRow
 

@@ -13,7 +13,7 @@ from ccsctl.picker.drawing import ACCENT, BOLD, CLAUDE, DIM, KEY, PROBLEM
 from ccsctl.picker.listing import matched_words, text_hit
 from ccsd.protocol.reading import Entry, Page, ReadConversation
 from ccsd.protocol.sessions import SessionRow
-from ccsd.reading.unfolding import panels
+from ccsd.reading.tool_panels import panels
 
 _STEPS = 60
 _LONGEST_TEXT = 3000

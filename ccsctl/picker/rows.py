@@ -111,7 +111,7 @@ def _project_names(caller: Caller, rows: list[SessionRow]) -> dict[str, str]:
 
 
 def _branch(row: SessionRow) -> str:
-    """Outside git the client writes HEAD."""
+    """Outside git Claude Code writes HEAD."""
     return text.one_line(row.branch or "")
 
 

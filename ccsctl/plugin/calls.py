@@ -33,7 +33,7 @@ CALLS: dict[str, Callable[[Caller, Call, Any], Answer]] = {
     "export": sharing.export,
     "import": sharing.import_,
 }
-_MARGIN = 12  # the client indents a command's output
+_MARGIN = 12  # Claude Code indents a command's output
 
 
 def answer(caller: Caller, message: bytes) -> Answer:
@@ -57,14 +57,14 @@ def answer(caller: Caller, message: bytes) -> Answer:
 
 
 def _caller_for(call: Call, caller: Caller) -> Caller:
-    """A client started from another one inherits that one's session id."""
+    """Claude Code started from another one inherits that one's session id."""
     columns = str(max(call.columns - _MARGIN, 40)) if call.columns else ""
     env = {**caller.env, "CLAUDE_CODE_SESSION_ID": call.session, "COLUMNS": columns}
     return replace(caller, env=env, terminal_width=0)
 
 
 def _verbatim(words: str) -> str:
-    """The client draws a command's text as Markdown, which would turn __init__.py into init.py."""
+    """Claude Code draws a command's text as Markdown, which would turn __init__.py into init.py."""
     if not re.search(r"[\n\\`*_~&<\[]", words):
         return words
     fence = "``" + max(re.findall("`+", words), key=len, default="`")

@@ -9,7 +9,7 @@ from ccsd.protocol.sessions import Count
 
 
 class Call(msgspec.Struct):
-    """Only `input` comes from the user or the model; the rest is the client's word."""
+    """Only `input` comes from the user or the model; the rest is Claude Code's word."""
 
     name: str
     session: SessionId
@@ -29,7 +29,7 @@ class Typed(msgspec.Struct):
 
 class Question(msgspec.Struct):
     text: str
-    options: list[str]  # the client takes two to four, and adds one for free text
+    options: list[str]  # Claude Code takes two to four, and adds one for free text
     shown: list[str]  # the ids that the question is about
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import typer
 
 from ccsctl.caller import Caller
+from ccsctl.launch.relay_rules import is_relayed
 from ccsctl.plugin.messages import Answer
-from ccsctl.relayed import is_relayed
 
 MOST_CHARACTERS = 12_000
 _MOST_ROWS = 40
@@ -22,7 +22,7 @@ def command(caller: Caller, name: str, *operands: str, **options: str | int | No
     """No operand and no value of an option can become an option. True gives a bare flag."""
     arguments = [*name.split(), *_options(options), "--", *operands]
     if not is_relayed(arguments):
-        caller.needs_client()
+        caller.run_locally()
     inner, output = capturing(caller)
     code = 0
     try:

@@ -20,7 +20,7 @@ from ccsd.protocol.snapshots import (
     RecallItems,
     SaveSnapshot,
     SnapshotRow,
-    Source,
+    SnapshotSource,
     StoreKind,
 )
 
@@ -88,7 +88,7 @@ def facts(caller: Caller, call: Call, given: Typed) -> Answer:
 
 
 def save(caller: Caller, call: Call, given: SaveInput) -> Answer:
-    caller.needs_client()  # a relay that fails is repeated, which would save twice
+    caller.run_locally()  # a relay that fails is repeated, which would save twice
     facts = call.session, call.context_percent, call.model
     items = [NewItem(item.content, item.category, None, item.tags, *facts) for item in given.items]
     (saved,) = caller.ask(
@@ -121,7 +121,7 @@ def recall(caller: Caller, call: Call, given: Recalled) -> Answer:
 
 
 def _offer(caller: Caller, call: Call) -> Answer:
-    snapshots = caller.ask(ListSnapshots(Source(project_scope(caller, None)))).snapshots
+    snapshots = caller.ask(ListSnapshots(SnapshotSource(project_scope(caller, None)))).snapshots
     labels = [_label(caller, snapshot) for snapshot in snapshots[:_MOST_NAMED]]
     lines = list(labels)
     if _was_compacted(caller, call):
@@ -176,7 +176,7 @@ def _restore(caller: Caller, call: Call, reference: str) -> Answer:
 def _clean(caller: Caller, days: str, given: Typed) -> Answer:
     if not re.fullmatch(r"[0-9]{1,5}", days):
         return Answer("Give a number of days: /ctx-save clean 30", failed=True)
-    source = Source(project_scope(caller, None))
+    source = SnapshotSource(project_scope(caller, None))
     if given.answer == _REMOVE:
         removed = caller.ask(CleanSnapshots(source, int(days), given.shown))
         done = f"Removed {text.count(len(removed.snapshots), 'snapshot')}."

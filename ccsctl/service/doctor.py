@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ccsctl.client import Ask
-from ccsctl.connecting import connect_if_running
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.requests import Ask
 from ccsctl.service import health
 from ccsctl.service.findings import Finding, note, ok, problem
 from ccsctl.service.managers import installed_service, reachable_manager
@@ -134,7 +134,7 @@ class Doctor:
         if not self._has_settings:
             return
         plugin = Plugin(self.locations)
-        if not plugin.has_client:
+        if not plugin.has_claude:
             fix = "put `claude` on PATH, or set `client` in <settings>"
             yield note("plugin", "Claude Code was not found", fix)
             return

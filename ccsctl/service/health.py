@@ -10,7 +10,7 @@ from ccsd.protocol.control import Status
 from ccsd.protocol.service import Diagnosis
 
 _NAMED = 5
-# A type comes from a transcript, so only what looks like the client's own is repeated.
+# A type comes from a transcript, so only what looks like Claude Code's own is repeated.
 _RECORD_TYPE = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 
 

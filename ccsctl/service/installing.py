@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ccsctl.client import Ask, exchange
-from ccsctl.connecting import connect_if_running
+from ccsctl.daemon_process import stop_daemon
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.requests import Ask, exchange
 from ccsctl.service.manager import Manager
 from ccsctl.service.managers import installed_service, reachable_manager
 from ccsctl.service.plugin import PLUGIN, Plugin
-from ccsctl.service.steps import Step
-from ccsctl.starting import stop_daemon
+from ccsctl.service.reports import Report
 from ccsd import __version__, files
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
@@ -28,8 +28,8 @@ class Installation:
     dry_run: bool
     refresh: bool  # after an update: restart, renew what is installed, and add nothing
 
-    def run(self, service: bool, plugin: bool) -> Iterator[Step]:
-        parts: list[tuple[str, bool, Callable[[], Step]]] = [
+    def run(self, service: bool, plugin: bool) -> Iterator[Report]:
+        parts: list[tuple[str, bool, Callable[[], Report]]] = [
             ("service", service, self._service),
             ("daemon", True, self._daemon),
             ("plugin", plugin, self._plugin),
@@ -41,26 +41,26 @@ class Installation:
                 if is_wanted:
                     yield install()
             except (CcsdError, OSError) as error:
-                yield Step(part, "failed", describe(error))
+                yield Report(part, "failed", describe(error))
 
-    def _service(self) -> Step:
+    def _service(self) -> Report:
         if self.refresh and not installed_service(self.locations):
-            return Step("service", "skipped", "not installed; the daemon starts on demand")
+            return Report("service", "skipped", "not installed; the daemon starts on demand")
         try:
             manager = reachable_manager(self.locations)
         except CcsdError as error:
             detail = f"no service manager, so the daemon will start on demand ({error})"
-            return Step("service", "skipped", detail)
+            return Report("service", "skipped", detail)
         content = manager.render()
         if self.dry_run:
             detail = f"would write {manager.file}, and have {manager.title} start it"
-            return Step("service", "planned", detail)
+            return Report("service", "planned", detail)
         if not (manager.is_current and manager.is_enabled() and self._service_answers()):
             self.locations.create()
             files.write_file(manager.file, content)
             manager.activate()
             self._wait_for(manager)
-        return Step("service", "done", f"{manager.title} starts {manager.file} at each login")
+        return Report("service", "done", f"{manager.title} starts {manager.file} at each login")
 
     def _service_answers(self) -> bool:
         with suppress(CcsdError):
@@ -76,26 +76,26 @@ class Installation:
                 raise CcsdError(f"{manager.name} does not answer; see {manager.where_errors_are}")
             time.sleep(0.05)
 
-    def _daemon(self) -> Step:
+    def _daemon(self) -> Report:
         if self.dry_run:
-            return Step("daemon", "planned", f"would look after {self.locations.claude_home}")
+            return Report("daemon", "planned", f"would look after {self.locations.claude_home}")
         status = self.ask(GetStatus())
         detail = f"ccsd {status.version} looks after {status.claude_home} as process {status.pid}"
-        return Step("daemon", "done", detail)
+        return Report("daemon", "done", detail)
 
-    def _plugin(self) -> Step:
+    def _plugin(self) -> Report:
         plugin = Plugin(self.locations)
-        if not plugin.has_client:
+        if not plugin.has_claude:
             detail = (
-                f"`{plugin.client[0]}` was not found; put it on PATH or set `client` in "
+                f"`{plugin.claude[0]}` was not found; put it on PATH or set `client` in "
                 f"{self.locations.settings}, then run `ccsctl install` again"
             )
-            return Step("plugin", "skipped", detail)
+            return Report("plugin", "skipped", detail)
         if self.refresh and not (plugin.folder.is_dir() and plugin.listed()):
-            return Step("plugin", "skipped", "`ccsctl install` has not installed it")
+            return Report("plugin", "skipped", "`ccsctl install` has not installed it")
         if self.dry_run:
             detail = f"would write {plugin.folder}, and run `claude plugin install {PLUGIN}`"
-            return Step("plugin", "planned", detail)
+            return Report("plugin", "planned", detail)
         self.locations.create()
         plugin.install(enable=not self.refresh)
-        return Step("plugin", "done", f"{PLUGIN} is installed; in open sessions, /reload-plugins")
+        return Report("plugin", "done", f"{PLUGIN} is installed; in open sessions, /reload-plugins")

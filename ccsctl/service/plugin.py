@@ -1,4 +1,4 @@
-"""The Claude Code plugin, installed by the client itself from a marketplace in our data folder."""
+"""The Claude Code plugin, installed by Claude Code itself from a marketplace in our data folder."""
 
 import shlex
 import shutil
@@ -45,12 +45,12 @@ class Plugin:
     def __init__(self, locations: Locations) -> None:
         self.folder = Path(locations.data, "marketplace")
         self.paths = [self.folder / _MARKETPLACE_FILE, self.folder / _SOURCE]  # all that we write
-        self.client = load_settings(locations.settings).client_command
+        self.claude = load_settings(locations.settings).claude_command
         self._locations = locations
 
     @property
-    def has_client(self) -> bool:
-        return shutil.which(self.client[0]) is not None
+    def has_claude(self) -> bool:
+        return shutil.which(self.claude[0]) is not None
 
     def listed(self) -> Listed | None:
         rows = self._rows(Listed, "list")
@@ -58,7 +58,7 @@ class Plugin:
 
     @property
     def version(self) -> str:
-        """The client renews its cached copy only when this changes, so it follows the content."""
+        """Claude Code renews its cached copy only when this changes, so it follows the content."""
         content = msgspec.msgpack.encode(self._content(), order="sorted")
         return f"{__version__}+{sha256(content).hexdigest()[:12]}"
 
@@ -70,7 +70,7 @@ class Plugin:
         self._run("update", PLUGIN)
 
     def uninstall(self) -> bool:
-        """False if the client knew nothing of it."""
+        """False if Claude Code knew nothing of it."""
         if listed := self.listed():
             self._run("uninstall", PLUGIN)
         names = {marketplace.name for marketplace in self._rows(_Marketplace, "marketplace list")}
@@ -81,7 +81,7 @@ class Plugin:
     def _content(self) -> dict[str, bytes]:
         paths = [shipped.ROOT / _MARKETPLACE_FILE, *files.files_under(shipped.ROOT / _SOURCE)]
         content = {str(p.relative_to(shipped.ROOT)): p.read_bytes() for p in paths if p.is_file()}
-        # The client's own environment need not have our PATH or lead to our data.
+        # Claude Code's own environment need not have our PATH or lead to our data.
         locations = self._locations
         content[_WHEREABOUTS] = (
             f"ccsctl={shlex.quote(ccsctl_path())}\n"
@@ -92,7 +92,7 @@ class Plugin:
         return content
 
     def _write_marketplace(self) -> None:
-        """File by file, because open clients run the plugin from this very folder."""
+        """File by file, because open sessions run the plugin from this very folder."""
         content = self._content()
         manifest = msgspec.json.decode(content[_MANIFEST]) | {"version": self.version}
         content[_MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
@@ -106,7 +106,7 @@ class Plugin:
                 path.unlink()
 
     def _run(self, *arguments: str) -> str:
-        return output_of(*self.client, "plugin", *arguments)
+        return output_of(*self.claude, "plugin", *arguments)
 
     def _rows(self, row: type[T], command: str) -> list[T]:
         try:

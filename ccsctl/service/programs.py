@@ -1,4 +1,4 @@
-"""Running the service manager and the client, with their failures as our errors."""
+"""Running the service manager and Claude Code, with their failures as our errors."""
 
 import shlex
 import subprocess
@@ -12,7 +12,7 @@ def output_of(*command: str) -> str:
     try:
         done = subprocess.run(
             command,
-            cwd="/",  # in a project, the client would also read and write that one's settings
+            cwd="/",  # in a project, Claude Code would also read and write that one's settings
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",

@@ -27,7 +27,7 @@ class _Directory(msgspec.Struct):
     editable: bool = False
 
 
-class Source(msgspec.Struct):
+class InstallSource(msgspec.Struct):
     """direct_url.json, by PEP 610."""
 
     url: str
@@ -54,7 +54,7 @@ class Source(msgspec.Struct):
 @dataclass
 class Provenance:
     installer: Installer
-    source: Source | None
+    source: InstallSource | None
     version: str
     prefix: Path
 
@@ -70,7 +70,7 @@ class Provenance:
         elif (package.read_text("INSTALLER") or "").strip() == "uv":
             installer = "uv pip"
         recorded = package.read_text("direct_url.json")
-        source = msgspec.json.decode(recorded, type=Source) if recorded else None
+        source = msgspec.json.decode(recorded, type=InstallSource) if recorded else None
         return cls(installer, source, package.version, prefix)
 
     @property

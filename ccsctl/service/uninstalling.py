@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccsctl import text
-from ccsctl.client import Ask
-from ccsctl.service import leftovers
+from ccsctl.daemon_process import daemon_held_off
+from ccsctl.requests import Ask
+from ccsctl.service import data_inventory
 from ccsctl.service.managers import installed_service
 from ccsctl.service.plugin import MARKETPLACE, PLUGIN, Plugin
-from ccsctl.service.steps import Step
-from ccsctl.starting import daemon_held_off
+from ccsctl.service.reports import Report
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 from ccsd.protocol.changes import Change, Restore
@@ -32,25 +32,25 @@ class Removal:
         self._data, self._home = Path(self.locations.data), Path(self.locations.claude_home)
         self._plugin = Plugin(self.locations)
 
-    def plan(self) -> Iterator[Step]:
+    def plan(self) -> Iterator[Report]:
         """From the files alone, since starting a daemon could move something."""
         data = self._data
-        copies = leftovers.sort_copies(data, [self._home, data / "archive"])
-        restored = len(leftovers.archived(data))
+        copies = data_inventory.sort_copies(data, [self._home, data / "archive"])
+        restored = len(data_inventory.archived(data))
         if self.restore_expired:
             restored, copies.expired = restored + len(copies.expired), []
-        counts = _counts(restored, len(leftovers.pending(data)))
-        yield Step("sessions", "planned", "would restore {} and cancel {}".format(*counts))
-        if self._plugin.folder.is_dir() or (self._plugin.has_client and self._plugin.listed()):
-            yield Step("plugin", "planned", f"would run `claude plugin uninstall {PLUGIN}`")
+        counts = _counts(restored, len(data_inventory.pending(data)))
+        yield Report("sessions", "planned", "would restore {} and cancel {}".format(*counts))
+        if self._plugin.folder.is_dir() or (self._plugin.has_claude and self._plugin.listed()):
+            yield Report("plugin", "planned", f"would run `claude plugin uninstall {PLUGIN}`")
         if service := installed_service(self.locations):
-            yield Step("service", "planned", f"would stop and remove {service.file}")
-        yield Step("data", "planned", f"would remove the caches, logs and spare copies in {data}")
+            yield Report("service", "planned", f"would stop and remove {service.file}")
+        yield Report("data", "planned", f"would remove the caches, logs and spare copies in {data}")
         if self.erase_copies and copies.only:
-            yield Step("copies", "planned", f"would erase {_described(copies)}")
-        yield from self._what_stays(leftovers.Copies() if self.erase_copies else copies)
+            yield Report("copies", "planned", f"would erase {_described(copies)}")
+        yield from self._what_stays(data_inventory.SortedCopies() if self.erase_copies else copies)
 
-    def run(self) -> Iterator[Step]:
+    def run(self) -> Iterator[Report]:
         changes = self._restore_expired() if self.restore_expired else []
         for _ in range(_ROUNDS):
             if self._not_back():
@@ -60,7 +60,7 @@ class Removal:
                 if not self._not_back():
                     outcomes = [change.outcome for change in changes]
                     counts = _counts(outcomes.count("restored"), outcomes.count("cancelled"))
-                    yield Step("sessions", "done", "restored {} and cancelled {}".format(*counts))
+                    yield Report("sessions", "done", "restored {} and cancelled {}".format(*counts))
                     yield from self._remove()
                     return
         raise CcsdError(
@@ -71,16 +71,16 @@ class Removal:
     def _not_back(self) -> list[Path]:
         data = self._data
         return [
-            *leftovers.unsettled_moves(data),
-            *leftovers.archived(data),
-            *leftovers.pending(data),
+            *data_inventory.unsettled_moves(data),
+            *data_inventory.archived(data),
+            *data_inventory.pending(data),
         ]
 
     def _restore_expired(self) -> list[Change]:
         expired = self.ask(ListSessions(states=["expired"], headless=True))
         return self.ask(Restore([session.id for session in expired])) if expired else []
 
-    def _remove(self) -> Iterator[Step]:
+    def _remove(self) -> Iterator[Report]:
         doomed, erased = [], None
         if self.erase_copies and (copies := self._sort_copies()).only:
             if not self.confirm(f"Erase {_described(copies)}? There is no other copy."):
@@ -88,42 +88,44 @@ class Removal:
             doomed, erased = copies.only, _described(copies)
         try:
             if self._remove_plugin():
-                yield Step("plugin", "done", f"removed {PLUGIN}; in open sessions, /reload-plugins")
+                yield Report(
+                    "plugin", "done", f"removed {PLUGIN}; in open sessions, /reload-plugins"
+                )
             doomed += self._plugin.paths
         except CcsdError as error:
             fix = f"run `claude plugin marketplace remove {MARKETPLACE}`, then remove"
-            yield Step("plugin", "failed", f"{describe(error)}; {fix} {self._plugin.folder}")
+            yield Report("plugin", "failed", f"{describe(error)}; {fix} {self._plugin.folder}")
         if service := installed_service(self.locations):
             service.remove()
-            yield Step("service", "done", f"removed {service.file}")
-        leftovers.remove(doomed)
-        copies = self._sort_copies()  # only now: a client's cleanup may have run meanwhile
-        leftovers.erase(self.locations, copies.spare)
-        yield Step("data", "done", f"removed the caches, logs and spare copies in {self._data}")
+            yield Report("service", "done", f"removed {service.file}")
+        data_inventory.remove(doomed)
+        copies = self._sort_copies()  # only now: Claude Code's cleanup may have run meanwhile
+        data_inventory.erase(self.locations, copies.spare)
+        yield Report("data", "done", f"removed the caches, logs and spare copies in {self._data}")
         if erased:
-            yield Step("copies", "done", f"erased {erased}")
+            yield Report("copies", "done", f"erased {erased}")
         yield from self._what_stays(copies)
 
-    def _sort_copies(self) -> leftovers.Copies:
-        return leftovers.sort_copies(self._data, [self._home])
+    def _sort_copies(self) -> data_inventory.SortedCopies:
+        return data_inventory.sort_copies(self._data, [self._home])
 
     def _remove_plugin(self) -> bool:
         plugin = self._plugin
-        return (plugin.has_client or plugin.folder.is_dir()) and plugin.uninstall()
+        return (plugin.has_claude or plugin.folder.is_dir()) and plugin.uninstall()
 
-    def _what_stays(self, copies: leftovers.Copies) -> Iterator[Step]:
+    def _what_stays(self, copies: data_inventory.SortedCopies) -> Iterator[Report]:
         if copies.only:
-            yield Step(
+            yield Report(
                 "copies",
                 "left",
                 f"{self._data / 'kept'} has the only copy of {_described(copies)}. "
                 "`zstd -d` opens the files; `ccsctl uninstall` takes "
                 f"{'--restore-expired or ' if copies.expired else ''}--erase-copies",
             )
-        for path in leftovers.strangers(self._data, self._plugin.paths):
-            yield Step("file", "left", str(path))
+        for path in data_inventory.strangers(self._data, self._plugin.paths):
+            yield Report("file", "left", str(path))
         if Path(self.locations.settings).exists():
-            yield Step("settings", "left", self.locations.settings)
+            yield Report("settings", "left", self.locations.settings)
 
 
 def _stop_if_refused(changes: list[Change]) -> None:
@@ -136,7 +138,7 @@ def _counts(restored: int, cancelled: int) -> tuple[str, str]:
     return text.count(restored, "session"), text.count(cancelled, "pending archive")
 
 
-def _described(copies: leftovers.Copies) -> str:
+def _described(copies: data_inventory.SortedCopies) -> str:
     kinds = (
         ("{}", copies.expired, "expired session"),
         ("{}", copies.trashed, "trashed session"),

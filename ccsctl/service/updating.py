@@ -10,19 +10,19 @@ from importlib import invalidate_caches
 import msgspec
 
 from ccsctl.service.provenance import Provenance
-from ccsctl.service.steps import Step
+from ccsctl.service.reports import Report
 from ccsd.errors import CcsdError
 
 
-def update(dry_run: bool) -> list[Step]:
+def update(dry_run: bool) -> list[Report]:
     before = Provenance.read()
     commands = before.upgrade_commands()
     if not shutil.which(commands[0][0]):
         raise CcsdError(f"{before.installer} installed ccsd, but `{commands[0][0]}` is not on PATH")
     if dry_run:
-        steps = [Step("program", "planned", f"would run `{shlex.join(c)}`") for c in commands]
+        steps = [Report("program", "planned", f"would run `{shlex.join(c)}`") for c in commands]
         then = "would restart, with the service and the plugin renewed"
-        return [*steps, Step("daemon", "planned", then), *_advice(before)]
+        return [*steps, Report("daemon", "planned", then), *_advice(before)]
     for command in commands:
         # The installer may ask for a password. Its progress is no result, so it goes to stderr.
         env = os.environ | before.environment
@@ -31,23 +31,23 @@ def update(dry_run: bool) -> list[Step]:
     invalidate_caches()
     old, new = before.release, Provenance.read().release
     detail = f"reinstalled ccsd {new}" if old == new else f"updated ccsd from {old} to {new}"
-    return [Step("program", "done", detail), *_refresh(), *_advice(before)]
+    return [Report("program", "done", detail), *_refresh(), *_advice(before)]
 
 
-def _refresh() -> list[Step]:
+def _refresh() -> list[Report]:
     """By the new program, which alone knows its unit and its plugin."""
     command = [sys.executable, "-P", "-m", "ccsctl", "install", "--refresh", "--json"]
     try:
         printed = subprocess.run(command, stdout=subprocess.PIPE).stdout
-        return msgspec.json.decode(printed, type=list[Step])
+        return msgspec.json.decode(printed, type=list[Report])
     except msgspec.DecodeError:
-        return [Step("daemon", "failed", "the new program did not finish; run `ccsctl install`")]
+        return [Report("daemon", "failed", "the new program did not finish; run `ccsctl install`")]
 
 
-def _advice(provenance: Provenance) -> list[Step]:
+def _advice(provenance: Provenance) -> list[Report]:
     """A checkout may hold its owner's work, so it is not ours to pull."""
     source = provenance.source
     if source and source.dir_info and (path := source.local_path) and (path / ".git").exists():
         pull = shlex.join(["git", "-C", str(path), "pull"])
-        return [Step("source", "left", f"a checkout, taken as it is; for news, first `{pull}`")]
+        return [Report("source", "left", f"a checkout, taken as it is; for news, first `{pull}`")]
     return []

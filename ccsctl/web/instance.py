@@ -20,7 +20,7 @@ from typing import BinaryIO
 
 import msgspec
 
-from ccsctl.starting import child_environment, is_held
+from ccsctl.daemon_process import child_environment, is_held
 from ccsd import __version__, files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations

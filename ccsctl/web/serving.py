@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from ccsctl.client import Client
+from ccsctl.requests import Requester
 from ccsctl.web import charts, sessions, snapshots
 from ccsctl.web.guard import Guard
 from ccsctl.web.visit import Visit, templates
@@ -42,7 +42,7 @@ _STATUS = {"not_found": 404, "bad_request": 400, "unavailable": 503}
 
 
 def application(locations: Locations, token: str) -> Guard:
-    ask = Client(locations).ask
+    ask = Requester(locations).ask
 
     def api(path: str, page: Page, method: str) -> Route:
         def endpoint(request: Request) -> Response:

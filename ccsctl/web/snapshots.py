@@ -11,14 +11,14 @@ from ccsd.protocol.snapshots import (
     ListSnapshots,
     SearchSnapshots,
     SnapshotRow,
-    Source,
+    SnapshotSource,
 )
 
 
-def source(visit: Visit) -> Source:
+def source(visit: Visit) -> SnapshotSource:
     if database := visit.get("db"):
-        return Source(database=database)
-    return Source(Scope(visit.get("store")) if visit.get("store") else None)
+        return SnapshotSource(database=database)
+    return SnapshotSource(Scope(visit.get("store")) if visit.get("store") else None)
 
 
 def label(category: str) -> str:
@@ -36,7 +36,7 @@ def items_by_category(rows: Iterable[SnapshotRow]) -> Counter[str]:
 
 def side(visit: Visit) -> str:
     database = visit.get("db")
-    rows = visit.ask(ListSnapshots(Source(database=database or None))).snapshots
+    rows = visit.ask(ListSnapshots(SnapshotSource(database=database or None))).snapshots
     categories = {name: label(name) for name in (*CATEGORIES, *items_by_category(rows))}
     stores = project_labels(filter(None, [visit.get("store"), *(row.project for row in rows)]))
     return visit.render("snapshots.html", "side", categories=categories, stores=stores)

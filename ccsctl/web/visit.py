@@ -12,7 +12,7 @@ from markupsafe import Markup
 from starlette.requests import Request
 
 from ccsctl import text
-from ccsctl.client import Ask
+from ccsctl.requests import Ask
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.reading import html

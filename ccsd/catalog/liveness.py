@@ -20,8 +20,8 @@ CLOSED = Verdict("closed")
 
 
 @dataclass(frozen=True)
-class Stranger:
-    """A client process that has no registry entry."""
+class UnregisteredClaude:
+    """Claude Code process that has no registry entry."""
 
     pid: int
     directory: str
@@ -34,14 +34,14 @@ class Facts:
     holders: dict[str, list[Holder]] = field(default_factory=dict)
     doubt_for_all: str | None = None
     doubts: dict[str, str] = field(default_factory=dict)  # by id, or by a job's short id
-    strangers: list[Stranger] = field(default_factory=list)
+    strangers: list[UnregisteredClaude] = field(default_factory=list)
 
 
 class Subject(NamedTuple):
     id: str
     folder: str
     directory: str
-    quiet_for: float  # seconds since the client last wrote one of its files
+    quiet_for: float  # seconds since Claude Code last wrote one of its files
     saw_last_holder_leave: bool
 
 

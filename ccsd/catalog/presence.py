@@ -19,8 +19,8 @@ class Presence:
         self.facts = Facts(doubt_for_all="the registry has not been read yet")
         self._home = claude_home
         self._lock = threading.Lock()
-        self._finder = processes.ClientFinder()
-        # An entry that vanishes keeps holding: the client removes it before its last write.
+        self._finder = processes.ClaudeFinder()
+        # An entry that vanishes keeps holding: Claude Code removes it before its last write.
         self._held: dict[int, tuple[Entry, Holder]] = {}
         self._entry_pids: set[int] = set()
         self._entry_vanished_at = -math.inf
@@ -78,7 +78,7 @@ class Presence:
 
     @property
     def expects_an_exit(self) -> bool:
-        """A client removes its entry a little before it ends, and the end itself is no event."""
+        """Claude Code removes its entry a little before it ends, and the end itself is no event."""
         is_recent = time.monotonic() - self._entry_vanished_at < QUIET_SECONDS
         return is_recent and not self._entry_pids.issuperset(list(self._held))
 
@@ -89,7 +89,7 @@ class Presence:
                 self._hold(Entry(pid, session_id, start))
 
     def note_our_write(self, session_id: str) -> None:
-        """Files that we touched up to now say nothing about a client."""
+        """Files that we touched up to now say nothing about Claude Code."""
         self._our_writes[session_id] = time.time_ns()
 
     def verdict(self, members: list[Session]) -> Verdict:

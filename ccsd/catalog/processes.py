@@ -1,4 +1,4 @@
-"""What psutil says about the client's processes."""
+"""What psutil says about Claude Code's processes."""
 
 import os
 from contextlib import suppress
@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 
 from ccsd import system
-from ccsd.catalog.liveness import Stranger
+from ccsd.catalog.liveness import UnregisteredClaude
 from ccsd.claude import layout, registry
 
 # The registry is written shortly after the process begins, never before.
@@ -48,37 +48,37 @@ def terminal_of(pid: int) -> str | None:
     return None
 
 
-class ClientFinder:
-    """Finds this user's client processes, looking at each pid only once unless told otherwise."""
+class ClaudeFinder:
+    """Finds this user's Claude Code processes. Looks at each pid once, unless told otherwise."""
 
     def __init__(self) -> None:
-        self._is_client: dict[int, bool] = {}
+        self._is_claude: dict[int, bool] = {}
 
-    def strangers(self, registered: set[int], afresh: bool) -> list[Stranger]:
-        known = {} if afresh else self._is_client  # a process can become a client by exec
-        self._is_client = {
-            pid: known[pid] if pid in known else _is_client(pid) for pid in psutil.pids()
+    def strangers(self, registered: set[int], afresh: bool) -> list[UnregisteredClaude]:
+        known = {} if afresh else self._is_claude  # a process can become Claude Code by exec
+        self._is_claude = {
+            pid: known[pid] if pid in known else _is_claude(pid) for pid in psutil.pids()
         }
-        clients = {pid for pid, is_client in self._is_client.items() if is_client}
+        clients = {pid for pid, is_claude in self._is_claude.items() if is_claude}
         found = (_describe(pid, registered) for pid in clients - registered)
         return [stranger for stranger in found if stranger]
 
 
-def _is_client(pid: int) -> bool:
+def _is_claude(pid: int) -> bool:
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         with process.oneshot():
             is_ours = process.uids().real == os.getuid()
-            return is_ours and registry.is_client(process.name(), process.cmdline())
+            return is_ours and registry.is_claude(process.name(), process.cmdline())
     return False
 
 
-def _describe(pid: int, registered: set[int]) -> Stranger | None:
+def _describe(pid: int, registered: set[int]) -> UnregisteredClaude | None:
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
-        # The client runs its own binary again as a tool, such as its built-in ripgrep.
+        # Claude Code runs its own binary again as a tool, such as its built-in ripgrep.
         if process.ppid() not in registered:
-            directory = system.client_path(process.cwd())
+            directory = system.recorded_path(process.cwd())
             command = " ".join(process.cmdline())
-            return Stranger(pid, directory, layout.folder_name(directory), command)
+            return UnregisteredClaude(pid, directory, layout.folder_name(directory), command)
     return None

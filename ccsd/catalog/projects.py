@@ -25,7 +25,7 @@ def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[st
     With `exact`, for bulk changes, a name must be the whole name of just one project.
     """
     known = known - {""}
-    path = system.client_path(os.path.join(scope.cwd, scope.project))
+    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
     roots = [path]
     if _is_name(scope) and path not in known:
         name = scope.project.casefold()
@@ -42,7 +42,7 @@ def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[st
 def below(sessions: list[Session], scope: Scope) -> list[Session]:
     """For erasing: a subfolder stands for itself, never for the repository around it."""
     known = {session.project for session in sessions} - {""}
-    path = system.client_path(os.path.join(scope.cwd, scope.project))
+    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
     roots = {path}
     if _is_name(scope) and path not in known:
         roots = set(_named(known, scope.project.casefold().__eq__))
@@ -95,7 +95,7 @@ def repository_of(directory: str) -> str | None:
     with suppress(OSError, ValueError):  # a folder, or the file of a submodule
         private = Path(directory, Path(marker).read_text().removeprefix("gitdir:").strip())
         common = (private / (private / "commondir").read_text().strip()).resolve()
-        return system.client_path(str(common.parent if common.name == ".git" else common))
+        return system.recorded_path(str(common.parent if common.name == ".git" else common))
     return directory
 
 
@@ -105,5 +105,5 @@ def _worktrees(repository: str) -> list[str]:
         for pointer in folder.glob("*/gitdir"):
             with suppress(OSError, ValueError):
                 marker = pointer.parent / pointer.read_text().strip()
-                found.append(system.client_path(str(marker.parent)))
+                found.append(system.recorded_path(str(marker.parent)))
     return found

@@ -59,7 +59,7 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         title_file: str | None = None,
         error: str | None = None,
     ) -> "Session":
-        names = (summary.custom_title, title_file, summary.old_client_name)
+        names = (summary.custom_title, title_file, summary.name_from_rename_output)
         # An empty name takes an earlier one away.
         name = next((name.strip() for name in names if name is not None), None) or None
         title = name or summary.ai_title or summary.first_prompt or summary.first_command

@@ -156,7 +156,7 @@ def _side_names(base: str, session_id: str) -> Iterator[str]:
     for kind in ("subagents", "tool-results"):
         for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
             relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
-            # The client's names are plain, and one that is not UTF-8 cannot go into a reply.
+            # Claude Code's names are plain, and one that is not UTF-8 cannot go into a reply.
             yield from (
                 name for name in relative if layout.is_side_text(name) and name.isprintable()
             )

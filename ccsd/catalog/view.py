@@ -27,8 +27,8 @@ class View:
     is_pending: Callable[[Session], bool]
 
     def catch_up(self, afresh: bool = False) -> None:
-        """Afterwards the catalog has every complete record that a client wrote before the call."""
-        # Processes first: a client that is gone by now has made its last write.
+        """Afterwards the catalog has every complete record written before the call."""
+        # Processes first: Claude Code that is gone by now has made its last write.
         were_open = list(self.presence.facts.holders)
         self.catalog.refresh([*were_open, *self.presence.look(afresh).holders])
 

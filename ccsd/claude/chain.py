@@ -10,7 +10,7 @@ from ccsd.claude.records import MESSAGE_TYPES, Record, command_text, is_turn, te
 
 T = TypeVar("T")
 
-# Old clients chain through progress records, of which a file can hold millions.
+# Old versions chain through progress records, of which a file can hold millions.
 _MOST_DETOURS = 4096
 _CAVEAT = ("Caveat: The messages below", "<local-command-caveat>")
 
@@ -60,7 +60,7 @@ class Chain(Generic[T]):
 
     def add(self, record: Record, value: T) -> None:
         parent = self._parent_uuid(record)
-        # Old clients write the caveat before local commands once, and hang every later `! command`
+        # Old versions write the caveat before local commands once, and hang every later `! command`
         # on it. That is no rewind.
         if parent in self._caveats and _is_local_command(record):
             parent = self._latest

@@ -1,4 +1,4 @@
-"""What the client hands to a hook, and what it takes back."""
+"""What Claude Code hands to a hook, and what it takes back."""
 
 import msgspec
 

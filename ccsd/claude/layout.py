@@ -22,7 +22,7 @@ _PURGE_MARKERS = "state/deleted-transcripts"
 
 
 def folder_name(directory: str) -> str:
-    """The project folder that the client uses for a real path. It counts in UTF-16 units."""
+    """The project folder that Claude Code uses for a real path. It counts in UTF-16 units."""
     units = memoryview(directory.encode("utf-16-le", "surrogatepass")).cast("H")
     name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
     if len(name) <= _LONGEST_FOLDER:
@@ -52,7 +52,7 @@ def is_subagent(file_name: str) -> bool:
 
 
 def flat_agent_owner(path: str | Path) -> str | None:
-    """Old clients put subagents beside the transcripts, naming their session only inside."""
+    """Old versions put subagents beside the transcripts, naming their session only inside."""
     try:
         with open(path, "rb") as file:
             return next((r.session_id for _, _, r in Reader(file, Record) if r.session_id), None)

@@ -10,7 +10,7 @@ from ccsd.claude.reader import decode
 from ccsd.claude.records import Block, Content, Record
 
 _EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-# The client repeats these in every session.
+# Claude Code repeats these in every session.
 _BOILERPLATE = ("<system-reminder>", "<local-command-caveat>", "Caveat: The messages below")
 
 

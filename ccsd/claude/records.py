@@ -73,7 +73,7 @@ KNOWN_TYPES = MESSAGE_TYPES | {
 }
 
 _LOCAL_COMMAND = ("<command-name>", "<local-command-")
-# Text that the client puts into a `user` record by itself.
+# Text that Claude Code puts into a `user` record by itself.
 _NOT_TYPED = (
     *_LOCAL_COMMAND,
     *("<system-reminder>", "<ide_", "<bash-stdout>", "<bash-stderr>", "<task-notification>"),
@@ -91,7 +91,7 @@ def texts(content: Content) -> list[str]:
 
 
 def queued_prompt(record: Record) -> Content | None:
-    """What a person typed while a tool ran. The client writes no `user` record for it."""
+    """What a person typed while a tool ran. Claude Code writes no `user` record for it."""
     attachment = record.attachment
     if attachment and attachment.type == "queued_command":
         origin = attachment.origin or record.origin
@@ -101,7 +101,7 @@ def queued_prompt(record: Record) -> Content | None:
 
 
 def is_turn(record: Record) -> bool:
-    """Whether the conversation went on, rather than the client making a note."""
+    """Whether the conversation went on, rather than Claude Code making a note."""
     message = record.message
     if record.type == "assistant":
         return message is not None and message.model != "<synthetic>"
@@ -128,7 +128,7 @@ def prompt_text(record: Record) -> str:
 
 
 def command_text(text: str) -> str:
-    """`/name arguments` for the client's echo of a slash command; else ""."""
+    """`/name arguments` for Claude Code's echo of a slash command; else ""."""
     name = text.startswith("<command-") and _COMMAND_NAME.search(text)
     if not name:
         return ""
@@ -142,8 +142,8 @@ def _as_typed(text: str) -> str:
     return command_text(text) or text
 
 
-def old_client_rename(text: str) -> str | None:
-    """The name in the output of `/rename`, the only trace of it that old clients leave."""
+def name_in_rename_output(text: str) -> str | None:
+    """The name in the output of `/rename`, the only trace of it that old versions leave."""
     match = _RENAMED.fullmatch(text)
     return match[1].strip() if match else None
 

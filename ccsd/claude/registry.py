@@ -1,4 +1,4 @@
-"""The client's registry of running processes, `sessions/<pid>.json`, and its processes."""
+"""Claude Code's registry of running processes, `sessions/<pid>.json`, and its processes."""
 
 import os
 import time
@@ -44,7 +44,7 @@ def read_registry(home: Path, is_running: Callable[[int], bool]) -> dict[int, En
 
 
 def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry | None:
-    """The client rewrites an entry in place, so a torn one deserves another look."""
+    """Claude Code rewrites an entry in place, so a torn one deserves another look."""
     for _ in range(_RETRIES):
         try:
             with open(path, "rb", buffering=0) as file:
@@ -61,8 +61,8 @@ def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry
     return None
 
 
-def is_client(name: str, command: list[str]) -> bool:
-    """Whether a process is a Claude Code client that can hold a session."""
+def is_claude(name: str, command: list[str]) -> bool:
+    """Whether a process is a Claude Code process that can hold a session."""
     # A process title overwrites the command line with one string.
     words = " ".join(command).split() if name in _NAMES and not any(command[1:]) else command
     if len(words) > 1 and words[1].endswith(("/claude-code/cli.js", "/bin/claude")):

@@ -10,7 +10,9 @@ from ccsd.claude import records
 from ccsd.claude.reader import decode
 from ccsd.claude.records import Block, Content, Record
 
-Kind = Literal["prompt", "reply", "thinking", "tool", "compaction", "command", "output", "notice"]
+EntryKind = Literal[
+    "prompt", "reply", "thinking", "tool", "compaction", "command", "output", "notice"
+]
 
 _OUTPUT = re.compile(r"</?(?:local-command|bash)-std(?:out|err)>")
 _PLACEHOLDERS = {"image": "[image]", "document": "[document]"}
@@ -27,7 +29,7 @@ def blocks(record: Record, kind: str) -> list[Block]:
     return [] if isinstance(content, str) else [block for block in content if block.type == kind]
 
 
-def speech(record: Spoken) -> Iterator[tuple[Kind, str | Block]]:
+def speech(record: Spoken) -> Iterator[tuple[EntryKind, str | Block]]:
     """The parts of a record in order. Tool calls stay blocks; thinking is left to `thoughts`."""
     if record.is_display_only:
         return
@@ -43,10 +45,10 @@ def speech(record: Spoken) -> Iterator[tuple[Kind, str | Block]]:
     elif record.attachment and record.attachment.type == "file":
         yield "tool", _mention(record.attachment)
     elif record.subtype == "local_command":
-        yield from _from_client(decode(record.content, str) or "")
+        yield from _from_claude_code(decode(record.content, str) or "")
 
 
-def _reply(content: Content, is_synthetic: bool) -> Iterator[tuple[Kind, str | Block]]:
+def _reply(content: Content, is_synthetic: bool) -> Iterator[tuple[EntryKind, str | Block]]:
     for block in [Block("text", content)] if isinstance(content, str) else content:
         if block.type == "tool_use":
             yield "tool", block
@@ -56,7 +58,7 @@ def _reply(content: Content, is_synthetic: bool) -> Iterator[tuple[Kind, str | B
             yield "notice" if is_synthetic else "reply", text
 
 
-def _from_user(record: Record, content: Content) -> Iterator[tuple[Kind, str]]:
+def _from_user(record: Record, content: Content) -> Iterator[tuple[EntryKind, str]]:
     typed = records.prompt_text(record)
     if not isinstance(content, str):
         attached = (_PLACEHOLDERS[block.type] for block in content if block.type in _PLACEHOLDERS)
@@ -64,10 +66,10 @@ def _from_user(record: Record, content: Content) -> Iterator[tuple[Kind, str]]:
     if typed:
         yield "prompt", typed
     elif text := "\n".join(records.texts(content)).strip():
-        yield from _from_client(text)
+        yield from _from_claude_code(text)
 
 
-def _from_client(text: str) -> Iterator[tuple[Kind, str]]:
+def _from_claude_code(text: str) -> Iterator[tuple[EntryKind, str]]:
     if command := records.command_text(text):
         yield "command", command
     elif _OUTPUT.match(text):

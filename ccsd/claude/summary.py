@@ -20,7 +20,7 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     offset: int = 0  # how far the file has been read
     probe: int = 0  # tells an appended file from a replaced one
     custom_title: str | None = None
-    old_client_name: str | None = None
+    name_from_rename_output: str | None = None
     ai_title: str | None = None
     first_prompt: str = ""
     first_command: str = ""
@@ -141,7 +141,9 @@ def _note_metadata(summary: Summary, record: Record) -> None:
 
 
 def _note_local_command(summary: Summary, text: str) -> None:
-    summary.old_client_name = records.old_client_rename(text) or summary.old_client_name
+    summary.name_from_rename_output = (
+        records.name_in_rename_output(text) or summary.name_from_rename_output
+    )
     summary.first_command = summary.first_command or _shorten(records.command_text(text))
 
 

@@ -1,4 +1,4 @@
-"""What the client's built-in tools take and give."""
+"""What Claude Code's built-in tools take and give."""
 
 import re
 from collections.abc import Mapping
@@ -64,7 +64,7 @@ class _Result(msgspec.Struct, rename="camel"):
 
 
 def launched_agent(result_line: bytes) -> str | None:
-    """The file name of the subagent that a result reports. Old clients name none."""
+    """The file name of the subagent that a result reports. Old versions name none."""
     record = decode(result_line, _Result)
     launch = record.tool_use_result if record else None
     return f"agent-{launch.agent_id}.jsonl" if launch and launch.agent_id else None

@@ -1,4 +1,4 @@
-"""What in the client's own settings keeps a plugin from loading."""
+"""What in Claude Code's own settings keeps a plugin from loading."""
 
 from pathlib import Path
 

@@ -18,8 +18,8 @@ from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.settings import Settings, load_settings
 from ccsd.store.housekeeping import Housekeeping
-from ccsd.store.kept.keeper import Keeper
 from ccsd.store.kept.policy import Policy
+from ccsd.store.kept.worker import CopyWorker
 from ccsd.store.store import Store
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Daemon:
         self.stopping = self.store.stopping
         self.ready = threading.Event()
         self.housekeeping = Housekeeping(self.store)
-        self.keeper = Keeper(self.store)
+        self.copy_worker = CopyWorker(self.store)
         self._follower = Worker("watching", self._follow, self.stopping, pause=0.1)
         self._tidier = Worker("housekeeping", self._tidy, self.stopping, pause=0.02)
         self._copier = Worker("keeping", self._keep, self.stopping, pause=0.1)
@@ -99,7 +99,7 @@ class Daemon:
         # A move that is still under way gets to finish; the journal covers one that does not.
         if self.ready.is_set() and self.store.lock.acquire(timeout=_STOP_TIMEOUT):
             try:
-                self.store.shelf.save()
+                self.store.copies.save()
                 self.catalog.save()
             except OSError as error:
                 log.warning("cannot save the catalog: %s", error)
@@ -112,7 +112,7 @@ class Daemon:
         if self._sweep_due == 0 or self.watcher.is_refused:
             self._sweep()
         self.view.catch_up()
-        self.store.vigil.doubt_deletions()
+        self.store.loss_detector.doubt_deletions()
 
     def wake(self) -> None:
         for worker in self.workers:
@@ -136,7 +136,7 @@ class Daemon:
 
     def _follow(self) -> float:
         if self._lock_file() != self._our_lock_file or not os.path.exists(self.locations.socket):
-            # A second daemon could start beside this one, or no client could reach it.
+            # A second daemon could start beside this one, or no ccsctl could reach it.
             log.warning("the lock or the socket was removed")
             signal.raise_signal(signal.SIGTERM)
             return _SWEEP_EVERY
@@ -157,7 +157,7 @@ class Daemon:
         return self.housekeeping.run(self.settings().dedupe)
 
     def _keep(self) -> float:
-        return self.keeper.run(self.keeping_policy())
+        return self.copy_worker.run(self.keeping_policy())
 
     def _update_index(self) -> float:
         delay = self.index.work()

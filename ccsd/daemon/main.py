@@ -64,7 +64,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
     head_start = HeadStart(Path(locations.data, "cache", "catalog"), locations.claude_home)
 
     # These load while the children read.
-    from ccsctl.relay import relay
+    from ccsctl.relay_server import relay
     from ccsd.daemon import requests
     from ccsd.daemon.core import Daemon
     from ccsd.daemon.server import Server
@@ -111,7 +111,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
 def _take_lock(locations: Locations) -> bool:
     """Held until the process ends, however it ends."""
     descriptor = os.open(locations.lock, os.O_RDWR | os.O_CREAT, 0o600)
-    # A client that only asks whether the lock is held takes it for a moment.
+    # ccsctl that only asks whether the lock is held takes it for a moment.
     for _ in range(10):
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -126,8 +126,8 @@ def _take_lock(locations: Locations) -> bool:
 
 
 def _take_over(locations: Locations) -> bool:
-    """More than once, because a client may start another in the moment between."""
-    from ccsctl.starting import make_way
+    """More than once, because ccsctl may start another in the moment between."""
+    from ccsctl.daemon_process import make_way
 
     for _ in range(3):
         make_way(locations)

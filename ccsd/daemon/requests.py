@@ -9,10 +9,10 @@ import msgspec
 from ccsd.claude.reader import UNDECODABLE
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers import (
-    browsing,
     changes,
     control,
     hooks,
+    picker,
     reading,
     search,
     service,
@@ -22,7 +22,6 @@ from ccsd.daemon.handlers import (
 )
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.base import PROTOCOL, Failure, R, Reply, Request
-from ccsd.protocol.browsing import Browse
 from ccsd.protocol.changes import (
     Adopt,
     Archive,
@@ -37,6 +36,7 @@ from ccsd.protocol.changes import (
 )
 from ccsd.protocol.control import GetStatus, Ping, Stop
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
+from ccsd.protocol.picker import Browse
 from ccsd.protocol.reading import GetBrief, GetDropped, ReadConversation
 from ccsd.protocol.search import Search
 from ccsd.protocol.service import Diagnose, GetOrigin
@@ -60,7 +60,7 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     FindSessions: sessions.find,
     GetInfo: sessions.info,
     PrepareOpen: sessions.prepare_open,
-    Browse: browsing.browse,
+    Browse: picker.browse,
     Archive: changes.archive,
     FlushPending: changes.flush_pending,
     Restore: changes.restore,

@@ -1,4 +1,4 @@
-"""Requests from inside a running client. Its session has no transcript until the first prompt."""
+"""Requests from inside Claude Code. Its session has no transcript until the first prompt."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ SessionId = Annotated[str, msgspec.Meta(pattern=rf"\A{SESSION_ID.pattern}\Z")]
 
 class Hook(Request[HookOutput | None], tag="hook"):
     event: str
-    pid: Count = 0  # of the client; 0 if it is not known
+    pid: Count = 0  # of Claude Code; 0 if it is not known
     input: str = ""  # the hook's stdin, which is JSON
 
 

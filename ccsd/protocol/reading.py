@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ccsd.claude.speech import Kind
+from ccsd.claude.speech import EntryKind
 from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import Count, Scope, SessionRow
 
@@ -25,7 +25,7 @@ class ToolCall(msgspec.Struct, omit_defaults=True):
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
-    kind: Kind
+    kind: EntryKind
     text: str  # of a tool call, one line about it
     position: str
     at: datetime | None

@@ -1,4 +1,4 @@
-"""Requests for export and import. The client does the reading, redacting and parsing."""
+"""Requests for export and import. ccsctl does the reading, redacting and parsing."""
 
 from typing import Annotated
 
@@ -34,7 +34,7 @@ class ImportPlan(msgspec.Struct):
     title: str
     project: str
     side_folder: str  # where its subagents and tool results will lie
-    inbox: str  # an empty folder, which the client locks and fills with files named 0, 1, 2 ...
+    inbox: str  # an empty folder, which ccsctl locks and fills with files named 0, 1, 2 ...
 
 
 class ImportOffer(msgspec.Struct):

@@ -53,7 +53,7 @@ class Snapshot(SnapshotRow):
     items: list[Item]
 
 
-class Source(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class SnapshotSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """One ctx-save database by its absolute path, else one project, else every known project."""
 
     scope: Scope | None = None
@@ -66,7 +66,7 @@ class SnapshotList(msgspec.Struct):
 
 
 class ListSnapshots(Request[SnapshotList], tag="ctx.list"):
-    source: Source = Source()
+    source: SnapshotSource = SnapshotSource()
     category: str | None = None
     limit: Count | None = None
 
@@ -75,7 +75,7 @@ class GetSnapshot(Request[Snapshot], tag="ctx.get"):
     """`ref` is the start of an id, a file's name or part of a title; without it, the newest."""
 
     ref: str | None = None
-    source: Source = Source()
+    source: SnapshotSource = SnapshotSource()
 
 
 class ItemHit(msgspec.Struct, gc=False):
@@ -98,7 +98,7 @@ class SearchSnapshots(Request[ItemHits], tag="ctx.search"):
     """Items whose content, title and tags together hold every word of `query`, newest first."""
 
     query: str
-    source: Source = Source()
+    source: SnapshotSource = SnapshotSource()
     category: str | None = None
     limit: Count | None = None
 
@@ -127,7 +127,7 @@ class SaveSnapshot(Request[list[SnapshotRow]], tag="ctx.save"):
 class CleanSnapshots(Request[SnapshotList], tag="ctx.clean"):
     """Removes the snapshots older than `days`; with `ids`, only those among them."""
 
-    source: Source
+    source: SnapshotSource
     days: Annotated[float, msgspec.Meta(ge=0, le=100_000)] = 30
     ids: list[str] | None = None
     dry_run: bool = False

@@ -7,13 +7,13 @@ from contextlib import suppress
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Session
 from ccsd.claude import tools
-from ccsd.claude.speech import Kind
+from ccsd.claude.speech import EntryKind
 from ccsd.errors import CcsdError
 from ccsd.protocol.reading import Brief, Dropped, Entry
 from ccsd.reading.clipping import LONGEST_GAP, clip, line
 from ccsd.reading.entries import Detail, Thread
-from ccsd.reading.library import Library
-from ccsd.reading.outline import Step
+from ccsd.reading.outline import PlacedLink
+from ccsd.reading.outline_cache import OutlineCache
 
 _BARE_COMMAND = re.compile(r"/\S+$|! ")
 _LAST_PROMPTS = 5
@@ -21,9 +21,9 @@ _FRAME = 500  # characters for the title, the facts and the headings
 _OVERHEAD = 8  # characters around each item of a list
 
 
-def brief(library: Library, session: Session, max_chars: int) -> Brief:
+def brief(outlines: OutlineCache, session: Session, max_chars: int) -> Brief:
     room = max_chars - _FRAME
-    with library.open(session) as thread:
+    with outlines.open(session) as thread:
         steps = [step for step in thread.outline.live if step.value.kind]
         goal, later = _goal(thread, _of_kind(steps, "prompt"), room // 6)
         newest = (_text(thread, step, room // 12) for step in reversed(later[-_LAST_PROMPTS:]))
@@ -32,11 +32,11 @@ def brief(library: Library, session: Session, max_chars: int) -> Brief:
         tasks = _as_many_as_fit(_open_tasks(thread, steps), room // 12)
         summary = _text(thread, _last(steps, "compaction"), room)
         stopped, changes = _how_it_stopped(thread, steps), list(_changes(thread, steps))
-    changed = _changed_files(library, session, changes)
+    changed = _changed_files(outlines, session, changes)
     files = _as_many_as_fit(changed, room // 7)
     room -= sum(len(text) + _OVERHEAD for text in (goal, reply, stopped, *prompts, *tasks, *files))
     return Brief(
-        library.view.row(session),
+        outlines.view.row(session),
         goal,
         prompts,
         len(later) - len(prompts),
@@ -49,10 +49,10 @@ def brief(library: Library, session: Session, max_chars: int) -> Brief:
     )
 
 
-def dropped(library: Library, session: Session, max_chars: int) -> Dropped:
+def dropped(outlines: OutlineCache, session: Session, max_chars: int) -> Dropped:
     """Prompts come before replies, since they hold what was asked for, and new before old."""
     room = max_chars - _FRAME
-    with library.open(session) as thread:
+    with outlines.open(session) as thread:
         steps = [step for step in thread.outline.live if step.value.kind]
         cuts = [index for index, step in enumerate(steps) if step.value.kind == "compaction"]
         if not cuts:
@@ -73,10 +73,10 @@ def dropped(library: Library, session: Session, max_chars: int) -> Dropped:
                 if cost > left - reserve:
                     break
                 chosen[step.number], left = entry, left - cost
-    changed = _changed_files(library, session, changes)
+    changed = _changed_files(outlines, session, changes)
     files = _as_many_as_fit(changed, for_files + left)
     return Dropped(
-        library.view.row(session),
+        outlines.view.row(session),
         compaction.at,
         [chosen[step.number] for step in steps if step.number in chosen],
         len(asked) + len(replies) - len(chosen),
@@ -86,19 +86,19 @@ def dropped(library: Library, session: Session, max_chars: int) -> Dropped:
     )
 
 
-def _of_kind(steps: list[Step], kind: Kind) -> list[Step]:
+def _of_kind(steps: list[PlacedLink], kind: EntryKind) -> list[PlacedLink]:
     return [step for step in steps if step.value.kind == kind]
 
 
-def _last(steps: list[Step], kind: Kind) -> Step | None:
+def _last(steps: list[PlacedLink], kind: EntryKind) -> PlacedLink | None:
     return next((step for step in reversed(steps) if step.value.kind == kind), None)
 
 
-def _said(thread: Thread, step: Step, longest: int) -> Entry:
+def _said(thread: Thread, step: PlacedLink, longest: int) -> Entry:
     return thread.entries(step, Detail(longest_text=max(longest - LONGEST_GAP - 16, 20)))[0]
 
 
-def _text(thread: Thread, step: Step | None, longest: int) -> str:
+def _text(thread: Thread, step: PlacedLink | None, longest: int) -> str:
     return _said(thread, step, longest).text if step else ""
 
 
@@ -112,21 +112,21 @@ def _as_many_as_fit(texts: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _goal(thread: Thread, prompts: list[Step], longest: int) -> tuple[str, list[Step]]:
+def _goal(thread: Thread, prompts: list[PlacedLink], longest: int) -> tuple[str, list[PlacedLink]]:
     """The first prompt, and those after it. `/init` or `! make` alone tells no goal."""
     opening = [_text(thread, step, longest) for step in prompts[:_LAST_PROMPTS]] or [""]
     first = next((n for n, text in enumerate(opening) if not _BARE_COMMAND.match(text)), 0)
     return opening[first], prompts[first + 1 :]
 
 
-def _open_tasks(thread: Thread, steps: list[Step]) -> list[str]:
+def _open_tasks(thread: Thread, steps: list[PlacedLink]) -> list[str]:
     plans = [step for step in steps if tools.PLANNING_TOOL in step.value.tools]
     calls = thread.successful_calls(plans[-1]) if plans else []
     tasks = (task for call in calls for task in tools.todos(*call))
     return [line(words, 200) for status, words in tasks if status != "completed"]
 
 
-def _how_it_stopped(thread: Thread, steps: list[Step]) -> str:
+def _how_it_stopped(thread: Thread, steps: list[PlacedLink]) -> str:
     telling = (s for s in reversed(steps) if s.value.kind in ("prompt", "reply", "tool", "notice"))
     step = next(telling, None)
     if step is None:
@@ -140,7 +140,7 @@ def _how_it_stopped(thread: Thread, steps: list[Step]) -> str:
     return "The last prompt has no reply." if last.kind == "prompt" else ""
 
 
-def _changes(thread: Thread, steps: list[Step]) -> Iterator[str | Position]:
+def _changes(thread: Thread, steps: list[PlacedLink]) -> Iterator[str | Position]:
     """The path of each edit that succeeded, and where each subagent is, which may have more."""
     for step in steps:
         if not tools.EDITING_TOOLS.isdisjoint(step.value.tools):
@@ -151,13 +151,15 @@ def _changes(thread: Thread, steps: list[Step]) -> Iterator[str | Position]:
                     yield Position.parse(entry.tool.subagent)
 
 
-def _changed_files(library: Library, session: Session, changes: list[str | Position]) -> list[str]:
+def _changed_files(
+    outlines: OutlineCache, session: Session, changes: list[str | Position]
+) -> list[str]:
     """The last one changed comes first."""
     seen: dict[str | Position, None] = {}
     while changes:
         change = changes.pop()
         if isinstance(change, Position) and change not in seen:
-            with suppress(OSError, CcsdError), library.open(session, change) as thread:
+            with suppress(OSError, CcsdError), outlines.open(session, change) as thread:
                 if first := thread.step_at(change):
                     changes += _changes(thread, thread.outline.chain.through(first))
         seen[change] = None

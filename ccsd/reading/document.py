@@ -10,7 +10,7 @@ import msgspec
 from ccsd.catalog.position import Position
 from ccsd.protocol.reading import LONGEST_TEXT, Entry
 from ccsd.reading.entries import Detail, Thread
-from ccsd.reading.outline import Source
+from ccsd.reading.outline import Transcript
 
 Records = Iterable[Mapping[str, Any]]
 
@@ -36,12 +36,12 @@ class Document:
         return cls(title, facts, _entries(_source("", records), side_files), inner)
 
 
-def _source(name: str, records: Records) -> Source:
+def _source(name: str, records: Records) -> Transcript:
     content = msgspec.json.Encoder().encode_lines(records)
-    return Source(Position("", name, 0), lambda: BytesIO(content))
+    return Transcript(Position("", name, 0), lambda: BytesIO(content))
 
 
-def _entries(source: Source, side_files: dict[str, Source]) -> list[Entry]:
+def _entries(source: Transcript, side_files: dict[str, Transcript]) -> list[Entry]:
     detail = Detail(tools=True, thinking=True, longest_text=LONGEST_TEXT)
     with Thread([source], side_files) as thread:
         steps = (step for step in thread.outline.live if step.value.kind)

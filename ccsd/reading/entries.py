@@ -15,7 +15,7 @@ from ccsd.claude.records import Block, Record, prompt_text
 from ccsd.claude.summary import parse_time
 from ccsd.protocol.reading import Entry, ToolCall
 from ccsd.reading.clipping import clip, clip_value, line, uncoloured
-from ccsd.reading.outline import Outline, Place, Source, Step
+from ccsd.reading.outline import Outline, Place, PlacedLink, Transcript
 
 _LONGEST_SUBJECT = 160
 _RECORDS_BEFORE_A_PROMPT = 8
@@ -36,7 +36,10 @@ class Thread(ExitStack):
     """A conversation or a subagent, with its files open. `side_files` go by their base names."""
 
     def __init__(
-        self, sources: list[Source], side_files: dict[str, Source], earlier: Outline | None = None
+        self,
+        sources: list[Transcript],
+        side_files: dict[str, Transcript],
+        earlier: Outline | None = None,
     ) -> None:
         super().__init__()
         self.sources, self.side_files = sources, side_files
@@ -48,7 +51,7 @@ class Thread(ExitStack):
     def position(self, place: Place) -> str:
         return self.sources[place.source].position(place.offset)
 
-    def entries(self, step: Step, detail: Detail) -> list[Entry]:
+    def entries(self, step: PlacedLink, detail: Detail) -> list[Entry]:
         data = self._bytes(step.value)
         record = decode(data, speech.Spoken) or speech.Spoken()
         position, at = self.position(step.value), parse_time(record.timestamp)
@@ -68,11 +71,11 @@ class Thread(ExitStack):
             found.append(Entry("notice", detail.clip(told), position, at))
         return found
 
-    def successful_calls(self, step: Step) -> list[tuple[str, tools.Input]]:
+    def successful_calls(self, step: PlacedLink) -> list[tuple[str, tools.Input]]:
         calls = speech.blocks(self._record(step.value), "tool_use")
         return [(call.name, _input(call)) for call in calls if call.id not in self.outline.failed]
 
-    def step_at(self, position: Position) -> Step | None:
+    def step_at(self, position: Position) -> PlacedLink | None:
         """A tool's result leads to its call. `position.member` has eight characters."""
         outline, links = self.outline, self.outline.chain.links
         starts = [source.start for source in self.sources]
@@ -123,7 +126,7 @@ class Thread(ExitStack):
 
     @cached_property
     def _subagents_by_prompt(self) -> dict[int, str]:
-        """For those that still run, and for old clients, which write them into the transcript."""
+        """For those that still run, and for old versions, which write them into the transcript."""
         found = {}
         for step in self.outline.chain.links:
             if step.is_sidechain and step.parent is None and step not in self.outline.live[:1]:
@@ -134,7 +137,7 @@ class Thread(ExitStack):
         return found
 
 
-def _whereabouts(step: Step) -> tuple[int, int]:
+def _whereabouts(step: PlacedLink) -> tuple[int, int]:
     return step.value.source, step.value.offset
 
 
@@ -142,7 +145,7 @@ def _input(call: Block) -> tools.Input:
     return decode(call.input, dict[str, Any]) or {}
 
 
-def _first_prompt(source: Source) -> str:
+def _first_prompt(source: Transcript) -> str:
     try:
         with source.open() as file:
             records = islice(Reader(file, Record), _RECORDS_BEFORE_A_PROMPT)

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from ccsd.reading import markup
 from ccsd.reading.clipping import line
 from ccsd.reading.document import Document
-from ccsd.reading.unfolding import panels
+from ccsd.reading.tool_panels import panels
 
 
 def render_html(document: Document) -> str:

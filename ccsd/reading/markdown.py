@@ -7,7 +7,7 @@ from datetime import UTC, datetime, tzinfo
 from ccsd.protocol.reading import Entry, ToolCall
 from ccsd.reading.clipping import line
 from ccsd.reading.document import Document
-from ccsd.reading.unfolding import panels
+from ccsd.reading.tool_panels import panels
 
 _BACKTICKS = re.compile(r"`+")
 _FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)

@@ -10,11 +10,11 @@ from ccsd.claude import speech, tools
 from ccsd.claude.chain import Chain, Link
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Block
-from ccsd.claude.speech import Kind, Spoken
+from ccsd.claude.speech import EntryKind, Spoken
 from ccsd.claude.summary import probe
 
 
-class Source(NamedTuple):
+class Transcript(NamedTuple):
     """A transcript or a side file, on disk or in memory."""
 
     start: Position
@@ -28,11 +28,11 @@ class Place(msgspec.Struct, gc=False):
     source: int
     offset: int
     length: int
-    kind: Kind | None  # None if the record is no step
+    kind: EntryKind | None  # None if the record is no step
     tools: tuple[str, ...]  # the names of those that it calls
 
 
-Step = Link[Place]
+PlacedLink = Link[Place]
 
 
 class Outline:
@@ -41,10 +41,10 @@ class Outline:
     def __init__(self) -> None:
         self.chain: Chain[Place] = Chain()
         self.results: dict[str, Place] = {}  # by the id of the call
-        self.calls: dict[str, Step] = {}
+        self.calls: dict[str, PlacedLink] = {}
         self.failed: set[str] = set()
         self.saved: dict[str, str] = {}  # the call for each file in tool-results/
-        self.live: list[Step] = []
+        self.live: list[PlacedLink] = []
         self._read_so_far: list[tuple[int, int]] = []  # an offset and a probe for each file
 
     def read(self, files: list[BinaryIO]) -> "Outline":

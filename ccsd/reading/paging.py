@@ -11,39 +11,39 @@ from ccsd.catalog.session import Part
 from ccsd.protocol.reading import LARGEST_PAGE, Entry, Page, ReadConversation, ToolCall
 from ccsd.reading.clipping import uncoloured
 from ccsd.reading.entries import Detail, Thread
-from ccsd.reading.library import Library
-from ccsd.reading.outline import Step
+from ccsd.reading.outline import PlacedLink
+from ccsd.reading.outline_cache import OutlineCache
 
 _LONGEST_EXCERPT = 16_000  # of a file in tool-results/
 
 
-def read_page(library: Library, request: ReadConversation) -> Page:
-    session = library.view.resolve(request.ref, request.scope, partial=True)
+def read_page(outlines: OutlineCache, request: ReadConversation) -> Page:
+    session = outlines.view.resolve(request.ref, request.scope, partial=True)
     position = Position.parse(request.around) if request.around else None
-    with library.open(session, position) as thread:
+    with outlines.open(session, position) as thread:
         target = excerpt = None
         if position:
-            member, part = library.locate(session, position)
+            member, part = outlines.locate(session, position)
             position = Position.of(member, part, position.offset)
             target = thread.step_at(position)
             if not part.is_records:
                 excerpt = _excerpt(part, position, min(request.longest_text, _LONGEST_EXCERPT))
-        page = Page(library.view.row(session), [], 0, 0, 0, _subagent(thread, target))
+        page = Page(outlines.view.row(session), [], 0, 0, 0, _subagent(thread, target))
         if excerpt is None or target:
             _fill(page, thread, request, target)
-    summaries = (member.summary for member in library.members(session))
+    summaries = (member.summary for member in outlines.members(session))
     page.damaged_lines = sum(summary.damaged + summary.oversized for summary in summaries)
     if position and excerpt:
         _put_excerpt(page, position, excerpt)
     return page
 
 
-def _subagent(thread: Thread, target: Step | None) -> str | None:
+def _subagent(thread: Thread, target: PlacedLink | None) -> str | None:
     name = thread.sources[0].start.file.removesuffix(".jsonl")
     return name or ("sidechain" if target and target.is_sidechain else None)
 
 
-def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | None) -> None:
+def _fill(page: Page, thread: Thread, request: ReadConversation, target: PlacedLink | None) -> None:
     branch = thread.outline.live
     live = {step.number for step in branch}
     if target and target.number not in live:
@@ -53,7 +53,7 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | 
     hidden = (None,) if request.thinking else (None, "thinking")
     steps, hit = [], None
     for step in branch:
-        # Search also finds what the client told the model, such as the text of a skill.
+        # Search also finds what Claude Code told the model, such as the text of a skill.
         if step.value.kind not in hidden or (step is target and step.role == "message"):
             steps.append(step)
         if step is target:
@@ -77,11 +77,11 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: Step | 
     page.stop = page.start + len(found)
 
 
-def _is_rewound_prompt(step: Step, live: set[int]) -> bool:
+def _is_rewound_prompt(step: PlacedLink, live: set[int]) -> bool:
     return step.value.kind == "prompt" and step.number not in live and not step.is_sidechain
 
 
-def _order(steps: list[Step], hit: int | None, request: ReadConversation) -> Iterator[int]:
+def _order(steps: list[PlacedLink], hit: int | None, request: ReadConversation) -> Iterator[int]:
     """The steps that are wanted, those that matter most first: a page may not hold them all."""
     end = len(steps)
     if request.start is not None:

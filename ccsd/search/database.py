@@ -31,7 +31,7 @@ DAMAGE = (
 )
 
 
-class Kind(IntEnum):
+class TextKind(IntEnum):
     title = 0
     prompt = 1
     reply = 2
@@ -39,10 +39,10 @@ class Kind(IntEnum):
 
     @property
     def table(self) -> str:
-        return TOOLS if self is Kind.tool else TALK
+        return TOOLS if self is TextKind.tool else TALK
 
 
-class Source(msgspec.Struct, array_like=True, gc=False):
+class IndexedFile(msgspec.Struct, array_like=True, gc=False):
     """How far a file is indexed. It is known by its content, so a move changes nothing here."""
 
     id: int
@@ -75,8 +75,8 @@ def first_row(kind: int, source: int = 0) -> int:
     return ((kind << SOURCE_BITS) + source) << ROW_BITS
 
 
-def kind_of(row: int) -> Kind:
-    return Kind(row >> ROW_BITS + SOURCE_BITS)
+def kind_of(row: int) -> TextKind:
+    return TextKind(row >> ROW_BITS + SOURCE_BITS)
 
 
 def source_of(row: int) -> int:
@@ -138,10 +138,10 @@ def create(path: Path) -> None:
         connection.close()
 
 
-def read_sources(connection: apsw.Connection) -> list[Source]:
+def read_sources(connection: apsw.Connection) -> list[IndexedFile]:
     if connection.pragma("user_version") != FORMAT:
         raise apsw.NotADBError("it has another format")
-    decode = msgspec.msgpack.Decoder(Source).decode
+    decode = msgspec.msgpack.Decoder(IndexedFile).decode
     return [decode(state) for (state,) in connection.execute("SELECT state FROM sources")]
 
 

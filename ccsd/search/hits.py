@@ -11,9 +11,9 @@ from ccsd.claude.records import Record
 from ccsd.protocol import search as protocol
 from ccsd.protocol.search import Hit, Speaker
 from ccsd.search import pieces, snippets
-from ccsd.search.database import TABLES, TOOLS, Kind, Span, kind_of, source_of
-from ccsd.search.evidence import Conversations, Found
+from ccsd.search.database import TABLES, TOOLS, Span, TextKind, kind_of, source_of
 from ccsd.search.lookup import Edit
+from ccsd.search.matches import Conversations, Found
 from ccsd.search.query import Term
 
 _SPARE_QUOTES = 2  # a continuation repeats its original's records
@@ -45,7 +45,7 @@ class Quoter:
         unquotable, rows = self._conversations.unquotable, []
         sources = [n for n in self._conversations.sources(head) if n not in unquotable]
         for found in (*reversed(together), *terms[: count + 1]):
-            kinds = (kind for kind in Kind if head in found.heads_by_kind[kind])
+            kinds = (kind for kind in TextKind if head in found.heads_by_kind[kind])
             for kind in kinds:
                 rows += (more := found.rows_of(kind, sources)[:count])
                 if (more and len(terms) > 1) or len(rows) >= count:
@@ -85,8 +85,8 @@ class Quoter:
     def read(self, candidate: Candidate) -> str:
         """The whole text that it is part of; nothing if the file has gone meanwhile."""
         with suppress(KeyError, OSError):
-            task = self._conversations.ledger.tasks[source_of(candidate.row)]
-            if (kind := kind_of(candidate.row)) is Kind.title:
+            task = self._conversations.source_table.tasks[source_of(candidate.row)]
+            if (kind := kind_of(candidate.row)) is TextKind.title:
                 return "".join(task.titles[candidate.span.offset :][:1])
             with task.part.open() as file:
                 return pieces.read_whole(file, task.part, kind, candidate.span)[0]
@@ -95,11 +95,11 @@ class Quoter:
     def _quote(self, candidate: Candidate) -> Hit | None:
         kind, span, source = kind_of(candidate.row), candidate.span, source_of(candidate.row)
         terms = [self._terms[number] for number in candidate.terms]
-        if kind is Kind.title:
+        if kind is TextKind.title:
             snippet, highlights, _ = snippets.cut(self.read(candidate), terms)
             return Hit(snippet, highlights, "title", "title", None, None)
         try:
-            part, offset = self._conversations.ledger.tasks[source].part, span.offset
+            part, offset = self._conversations.source_table.tasks[source].part, span.offset
             with part.open() as file:
                 text, record = pieces.read_piece(file, part, kind, span)
                 snippet, highlights, (start, end) = snippets.cut(text, terms)
@@ -123,17 +123,17 @@ class Quoter:
         return hits
 
     def _place(self, source: int, offset: int, at: int) -> tuple[datetime, str | None]:
-        task = self._conversations.ledger.tasks.get(source)
+        task = self._conversations.source_table.tasks.get(source)
         session = task and self._conversations.view.catalog.get(task.source.session)
         position = str(Position.of(session, task.part, offset)) if task and session else None
         return datetime.fromtimestamp(at, UTC), position
 
 
-def _speaker(kind: Kind, record: Record | None, part: Part) -> Speaker:
-    if record is None or (kind is Kind.tool and record.type != "assistant"):
+def _speaker(kind: TextKind, record: Record | None, part: Part) -> Speaker:
+    if record is None or (kind is TextKind.tool and record.type != "assistant"):
         return "tool"
     if record.is_compact_summary:
         return "summary"
     if pieces.is_subagent(record, part):
         return "subagent"
-    return "user" if kind is Kind.prompt else "assistant"
+    return "user" if kind is TextKind.prompt else "assistant"

@@ -15,10 +15,10 @@ from ccsd.catalog.catalog import Catalog
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.control import IndexStatus, Progress
 from ccsd.search import database, writing
-from ccsd.search.access import Access, Busy, Superseded
-from ccsd.search.child import Child
-from ccsd.search.ledger import GRACE, Ledger
-from ccsd.search.orders import Advance, Merge, Order, Outcome
+from ccsd.search.connections import Busy, Connections, Superseded
+from ccsd.search.indexer_process import IndexerProcess
+from ccsd.search.jobs import Advance, Job, Merge, Outcome
+from ccsd.search.sources import GRACE, SourceTable
 
 T = TypeVar("T")
 
@@ -43,36 +43,36 @@ class Index:
     """There is one writer at a time. Long work goes in short steps, and lets queries in between."""
 
     def __init__(self, path: Path, catalog: Catalog) -> None:
-        self.ledger = Ledger(catalog)
+        self.source_table = SourceTable(catalog)
         self.problem: str | None = None  # why the last write failed
-        self._access = Access(path, self.ledger.load)
-        self._children: set[Child] = set()
+        self._connections = Connections(path, self.source_table.load)
+        self._children: set[IndexerProcess] = set()
         self._is_working = self._has_lost_a_child = False
 
     def read(self, question: Callable[[apsw.Connection, bool], T]) -> T:
         """Asks an index that has what was just appended, and tells whether it has everything."""
         for _ in range(3):
-            is_complete, epoch = self.catch_up(), self._access.epoch
+            is_complete, epoch = self.catch_up(), self._connections.epoch
             try:
-                with self._access.snapshot() as reader:
-                    return question(reader, is_complete and epoch == self._access.epoch)
+                with self._connections.snapshot() as reader:
+                    return question(reader, is_complete and epoch == self._connections.epoch)
             except Superseded:
                 continue
             except _FAILURES as error:
                 self._recover(error, epoch)
-        raise CcsdError(self.problem or f"cannot read the search index {self._access.path}")
+        raise CcsdError(self.problem or f"cannot read the search index {self._connections.path}")
 
     def catch_up(self) -> bool:
         """Indexes what has just changed, and tells if that was all. A failure sets `problem`."""
         for _ in range(3):
-            epoch = self._access.epoch
+            epoch = self._connections.epoch
             try:
-                epoch = self._access.open()
-                self.ledger.follow_catalog()
+                epoch = self._connections.open()
+                self.source_table.follow_catalog()
                 small = _WITHOUT_A_CHILD if self._is_working else _SMALL
-                urgent, is_all = self.ledger.urgent(small, _LARGEST_APPEND)
+                urgent, is_all = self.source_table.urgent(small, _LARGEST_APPEND)
                 if urgent:
-                    with self._access.turn(epoch, _PATIENCE) as writer:
+                    with self._connections.turn(epoch, _PATIENCE) as writer:
                         self._index_now(writer, urgent)
                 if is_all:
                     self.problem = None
@@ -87,21 +87,21 @@ class Index:
         return False
 
     def _index_now(self, writer: apsw.Connection, sources: list[int]) -> None:
-        cost = sum(task.cost for task in self.ledger.unfinished(sources))
-        with self._hands(writer, is_small=cost <= _WITHOUT_A_CHILD) as carry_out:
-            while tasks := self.ledger.unfinished(sources):
-                self.ledger.record(carry_out(Advance(tasks, _BATCH)))
+        cost = sum(task.cost for task in self.source_table.unfinished(sources))
+        with self._writer_for(writer, is_small=cost <= _WITHOUT_A_CHILD) as run_job:
+            while tasks := self.source_table.unfinished(sources):
+                self.source_table.record(run_job(Advance(tasks, _BATCH)))
 
     def work(self) -> float:
         """The background job. Returns the seconds until its next run, if nothing changes."""
-        self.ledger.retry_unreadable()
+        self.source_table.retry_unreadable()
         self.catch_up()
-        epoch = self._access.epoch
+        epoch = self._connections.epoch
         try:
-            if not self.ledger.is_complete and self._access.is_open:
+            if not self.source_table.is_complete and self._connections.is_open:
                 self._index_backlog(epoch)
-            if self.ledger.orphans(GRACE):
-                with self._access.turn(epoch) as writer:
+            if self.source_table.orphans(GRACE):
+                with self._connections.turn(epoch) as writer:
                     self._remove_orphans(writer, GRACE)
                 with self._child() as child:
                     self._merge_in_turns(epoch, child)
@@ -117,9 +117,9 @@ class Index:
                 return 0
         if self.problem:
             return _AFTER_FAILURE
-        if not self.ledger.is_complete:
+        if not self.source_table.is_complete:
             return 0
-        return GRACE if self.ledger.is_waiting else math.inf
+        return GRACE if self.source_table.is_waiting else math.inf
 
     def erase(self, session_ids: list[str]) -> None:
         """Afterwards no file of the index holds a word of the files that are gone."""
@@ -127,33 +127,35 @@ class Index:
             return
         try:
             self.catch_up()  # a namesake may have taken over a source, and must replace its rows
-            epoch = self._access.open()
-            self.ledger.follow_catalog()
+            epoch = self._connections.open()
+            self.source_table.follow_catalog()
             # All in one turn: a write between two steps could leave the merge unfinished.
-            with self._access.turn(epoch) as writer:
+            with self._connections.turn(epoch) as writer:
                 self._remove_orphans(writer, 0)
-                with self._hands(
-                    writer, is_small=self._access.size <= _WITHOUT_A_CHILD
-                ) as carry_out:
-                    _merge(carry_out)
-                self._access.empty_log(writer)
+                with self._writer_for(
+                    writer, is_small=self._connections.size <= _WITHOUT_A_CHILD
+                ) as run_job:
+                    _merge(run_job)
+                self._connections.empty_log(writer)
         except (CcsdError, Superseded, *_FAILURES) as error:
-            self._access.discard(error)
+            self._connections.discard(error)
 
     def stop(self) -> None:
         for child in list(self._children):
             child.kill()
-        self._access.shut()
+        self._connections.shut()
 
     def status(self) -> IndexStatus:
-        problems = [f"cannot index a file: {why}" for why in self.ledger.unreadable[:3]]
+        problems = [f"cannot index a file: {why}" for why in self.source_table.unreadable[:3]]
         problems += filter(None, [self.problem])
-        return IndexStatus(self._access.size, self.ledger.is_complete and not problems, problems)
+        return IndexStatus(
+            self._connections.size, self.source_table.is_complete and not problems, problems
+        )
 
     def progress(self) -> Progress | None:
-        if self.problem or (self.ledger.is_complete and not self._is_working):
+        if self.problem or (self.source_table.is_complete and not self._is_working):
             return None
-        done, total = self.ledger.progress()
+        done, total = self.source_table.progress()
         return Progress("search index", done, total + 1)
 
     def _index_backlog(self, epoch: int) -> None:
@@ -161,71 +163,73 @@ class Index:
         try:
             with self._child() as child:
                 for is_talk in (True, False):
-                    waiting = [task.source.id for task in self.ledger.unfinished()]
+                    waiting = [task.source.id for task in self.source_table.unfinished()]
                     while waiting:
                         self._require_room()
                         batches += self._index_batch(child, epoch, waiting, is_talk)
                         self.catch_up()
                 # Merging rewrites everything, so it needs a backlog in proportion.
-                if batches >= max(_WORTH_MERGING, self._access.size // _BATCH):
+                if batches >= max(_WORTH_MERGING, self._connections.size // _BATCH):
                     self._merge_in_turns(epoch, child)
         finally:
             self._is_working = False
 
-    def _index_batch(self, child: Child, epoch: int, waiting: list[int], is_talk: bool) -> bool:
+    def _index_batch(
+        self, child: IndexerProcess, epoch: int, waiting: list[int], is_talk: bool
+    ) -> bool:
         """Takes what needs no more of this stage out of `waiting`."""
-        with self._access.turn(epoch):
-            tasks = self.ledger.unfinished(waiting[:_FILES_IN_A_BATCH])
+        with self._connections.turn(epoch):
+            tasks = self.source_table.unfinished(waiting[:_FILES_IN_A_BATCH])
             tasks = [task for task in tasks if task.needs_talk or not is_talk]
             waiting[:_FILES_IN_A_BATCH] = [task.source.id for task in tasks]
             if tasks:
-                is_long = len(self.ledger.tasks) > _LONG_HISTORY_FILES
-                order = Advance(tasks, _BATCH_OF_A_LONG_HISTORY if is_long else _BATCH)
-                self.ledger.record(self._send(child, order))
+                is_long = len(self.source_table.tasks) > _LONG_HISTORY_FILES
+                job = Advance(tasks, _BATCH_OF_A_LONG_HISTORY if is_long else _BATCH)
+                self.source_table.record(self._send(child, job))
                 self.problem, self._has_lost_a_child = None, False
             return bool(tasks)
 
     def _require_room(self) -> None:
-        """The client needs the last of the disk more than we do."""
-        if shutil.disk_usage(self._access.path.parent).free < _DISK_TO_LEAVE:
+        """Claude Code needs the last of the disk more than we do."""
+        if shutil.disk_usage(self._connections.path.parent).free < _DISK_TO_LEAVE:
             raise apsw.FullError
 
     def _remove_orphans(self, writer: apsw.Connection, for_seconds: float) -> None:
         try:
             with database.transaction(writer):
-                for source in self.ledger.release(for_seconds):
+                for source in self.source_table.release(for_seconds):
                     writing.remove(writer, source)
         except apsw.Error:
-            self._access.disconnect()  # so that the ledger learns of them again
+            self._connections.disconnect()  # so that the source table learns of them again
             raise
 
-    def _merge_in_turns(self, epoch: int, child: Child) -> None:
-        def step(order: Merge) -> Outcome:
-            with self._access.turn(epoch):
-                return self._send(child, order)
+    def _merge_in_turns(self, epoch: int, child: IndexerProcess) -> None:
+        def step(job: Merge) -> Outcome:
+            with self._connections.turn(epoch):
+                return self._send(child, job)
 
         _merge(step)
-        with self._access.turn(epoch) as writer:
-            self._access.empty_log(writer)
+        with self._connections.turn(epoch) as writer:
+            self._connections.empty_log(writer)
 
-    def _send(self, child: Child, order: Order) -> Outcome:
+    def _send(self, child: IndexerProcess, job: Job) -> Outcome:
         try:
-            return child.carry_out(order)
+            return child.run_job(job)
         except CcsdError:
-            self._access.disconnect()  # it may have died after its commit
+            self._connections.disconnect()  # it may have died after its commit
             raise
 
     @contextmanager
-    def _hands(
+    def _writer_for(
         self, writer: apsw.Connection, is_small: bool
-    ) -> Iterator[Callable[[Order], Outcome]]:
+    ) -> Iterator[Callable[[Job], Outcome]]:
         """Who carries out the orders of one turn."""
         with self._child() as child:
-            yield writing.Writer(writer).carry_out if is_small else partial(self._send, child)
+            yield writing.Writer(writer).run_job if is_small else partial(self._send, child)
 
     @contextmanager
-    def _child(self) -> Iterator[Child]:
-        with closing(Child(self._access.path)) as child:
+    def _child(self) -> Iterator[IndexerProcess]:
+        with closing(IndexerProcess(self._connections.path)) as child:
             self._children.add(child)
             try:
                 yield child
@@ -236,10 +240,10 @@ class Index:
         """Whether to try again at once."""
         if isinstance(error, apsw.SQLError) and str(error).startswith("fts5"):
             raise error  # a fault in a query of ours is no reason to drop the index
-        folder, why = self._access.path.parent, describe(error)
+        folder, why = self._connections.path.parent, describe(error)
         with suppress(OSError):
             if isinstance(error, database.DAMAGE):
-                self._access.discard(error, epoch)
+                self._connections.discard(error, epoch)
                 return True
             if shutil.disk_usage(folder.parent).free < _DISK_TO_LEAVE:
                 why = "the disk is full"
@@ -250,7 +254,7 @@ class Index:
         return False
 
 
-def _merge(carry_out: Callable[[Merge], Outcome]) -> None:
-    order = Merge(is_first=True)
-    while carry_out(order).has_merged:
-        order = Merge(is_first=False)
+def _merge(run_job: Callable[[Merge], Outcome]) -> None:
+    job = Merge(is_first=True)
+    while run_job(job).has_merged:
+        job = Merge(is_first=False)

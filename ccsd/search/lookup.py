@@ -9,7 +9,7 @@ import apsw
 import msgspec
 
 from ccsd.search import database, words
-from ccsd.search.database import TALK, TOOLS, Kind, Span, decode_spans, first_row
+from ccsd.search.database import TALK, TOOLS, Span, TextKind, decode_spans, first_row
 
 ALWAYS = (-(1 << 62), 1 << 62)
 Expression = Callable[[bool], str | None]  # in FTS5's syntax, given whether it is for the tools
@@ -52,7 +52,7 @@ class Edit(NamedTuple):
 
 class Lookup:
     def __init__(
-        self, connection: apsw.Connection, kinds: Collection[Kind], times: tuple[int, int]
+        self, connection: apsw.Connection, kinds: Collection[TextKind], times: tuple[int, int]
     ) -> None:
         self._connection, self._kinds, self.times = connection, kinds, times
 
@@ -66,12 +66,12 @@ class Lookup:
             # One value comes back, because each step of a cursor would have to wait for the GIL.
             sql = f"SELECT json_group_array({table}.rowid) FROM {table}"
             conditions = f"{table} MATCH :match"
-            if table == TALK and len(kinds) < Kind.tool:
+            if table == TALK and len(kinds) < TextKind.tool:
                 shift = database.ROW_BITS + database.SOURCE_BITS
                 conditions += f" AND {table}.rowid >> {shift} IN ({_listed(kinds)})"
             if self.times != ALWAYS:
                 sql += f" CROSS JOIN rows ON id = {table}.rowid"
-                conditions += f""" AND (id < {first_row(Kind.prompt)}
+                conditions += f""" AND (id < {first_row(TextKind.prompt)}
                     OR latest >= :since AND earliest <= :until AND (
                         earliest >= :since AND latest <= :until
                         OR is_between({table}, spans, :since, :until)))"""
@@ -98,7 +98,7 @@ class Lookup:
         values = (expression, msgspec.json.encode(rows).decode())
         since, until = self.times
         for row, encoded, columns in self._connection.execute(sql, values):
-            spans, is_title = decode_spans(encoded), row < first_row(Kind.prompt)
+            spans, is_title = decode_spans(encoded), row < first_row(TextKind.prompt)
             by_phrase = ([spans[column] for column in c] for c in msgspec.json.decode(columns))
             yield row, [[s for s in x if is_title or since <= s.at <= until] for x in by_phrase]
 
@@ -111,5 +111,5 @@ class Lookup:
         return [Edit(*found) for found in self._connection.execute(sql, values)]
 
 
-def _listed(kinds: list[Kind]) -> str:
+def _listed(kinds: list[TextKind]) -> str:
     return ", ".join(str(kind.value) for kind in kinds)

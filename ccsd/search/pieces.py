@@ -8,7 +8,7 @@ from ccsd.catalog.session import Part
 from ccsd.claude import passages, records
 from ccsd.claude.reader import read_at
 from ccsd.claude.records import Record
-from ccsd.search.database import Kind, Span
+from ccsd.search.database import Span, TextKind
 
 WINDOW = 32_000
 _OVERLAP = 1000  # so that a phrase across the end of a window is whole in it
@@ -19,11 +19,13 @@ _ESCAPES = re.compile(
 )
 
 
-def talk_in(record: Record, part: Part) -> tuple[Kind, str]:
+def talk_in(record: Record, part: Part) -> tuple[TextKind, str]:
     if text := passages.reply_text(record):
-        return Kind.reply, text
+        return TextKind.reply, text
     # No person typed a subagent's prompt.
-    return Kind.reply if is_subagent(record, part) else Kind.prompt, records.prompt_text(record)
+    return TextKind.reply if is_subagent(record, part) else TextKind.prompt, records.prompt_text(
+        record
+    )
 
 
 def is_subagent(record: Record, part: Part) -> bool:
@@ -64,17 +66,17 @@ def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
     return _ESCAPES.sub("", block) if "\x1b" in block else block
 
 
-def read_piece(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
+def read_piece(file: BinaryIO, part: Part, kind: TextKind, span: Span) -> tuple[str, Record | None]:
     text, record = read_whole(file, part, kind, span)
     return _window(text, span.window) if record else text, record
 
 
-def read_whole(file: BinaryIO, part: Part, kind: Kind, span: Span) -> tuple[str, Record | None]:
+def read_whole(file: BinaryIO, part: Part, kind: TextKind, span: Span) -> tuple[str, Record | None]:
     """Of a record, the text of all its windows."""
     if not part.is_records:
         return plain_window(file, part, span.offset), None
     record = read_at(file, span.offset, span.length, Record)
     if record is None:
         return "", None
-    text = passages.tool_text(record) if kind is Kind.tool else talk_in(record, part)[1]
+    text = passages.tool_text(record) if kind is TextKind.tool else talk_in(record, part)[1]
     return text, record

@@ -3,13 +3,13 @@
 import math
 from functools import partial
 
-from ccsd.search.database import Kind
-from ccsd.search.evidence import Conversations, Found
+from ccsd.search.database import TextKind
+from ccsd.search.matches import Conversations, Found
 from ccsd.search.query import Phrase, Query
 
 # Where a word stands decides, and how much of the session is about it adds up to _DENSITY.
-_PLACE = {Kind.title: 3.2, Kind.prompt: 1.3, Kind.reply: 1.0, Kind.tool: 0.2}
-_DENSITY = {Kind.title: 0.0, Kind.prompt: 0.9, Kind.reply: 0.9, Kind.tool: 0.4}
+_PLACE = {TextKind.title: 3.2, TextKind.prompt: 1.3, TextKind.reply: 1.0, TextKind.tool: 0.2}
+_DENSITY = {TextKind.title: 0.0, TextKind.prompt: 0.9, TextKind.reply: 0.9, TextKind.tool: 0.4}
 # For all the words in one record, close together, and just as typed.
 _CLOSENESS = (0.15, 0.45, 0.75)
 _CLOSE = 8  # other words between them
@@ -18,7 +18,7 @@ _SAME_RECORD = 1 << 20
 _MOST_SCORED = 100
 _MOST_ROWS_COUNTED = 400
 _MOST_ROWS_COMPARED = 3000
-_TALK = (Kind.title, Kind.prompt, Kind.reply)
+_TALK = (TextKind.title, TextKind.prompt, TextKind.reply)
 
 
 class Ranking:
@@ -37,7 +37,7 @@ class Ranking:
             expressions.append(query.verbatim.expression(False))
         allowed = [
             min(term.count(*kinds) for term in self._terms) in range(1, _MOST_ROWS_COMPARED)
-            for kinds in (_TALK, [Kind.tool])
+            for kinds in (_TALK, [TextKind.tool])
         ]
         # Gathering the words of a prefix in the tools' text costs more than it tells.
         allowed[True] &= not any(term.is_prefix for term in query.wanted)
@@ -50,14 +50,14 @@ class Ranking:
 
     def order(self, matches: set[str]) -> list[str]:
         """`claude -p` and SDK runs come last, and recent work breaks ties."""
-        standing = self._conversations.ledger.standing
-        heads = sorted(matches, key=standing.recency.__getitem__, reverse=True)
+        flags = self._conversations.source_table.flags
+        heads = sorted(matches, key=flags.recency.__getitem__, reverse=True)
         if len(heads) < 2:
             return heads
         if len(heads) > _MOST_SCORED:
             for promising in filter(None, self._signs_of_promise()):
                 heads.sort(key=promising.__contains__, reverse=True)
-        if headless := matches & standing.headless:
+        if headless := matches & flags.headless:
             heads.sort(key=headless.__contains__)
         scores = self._scores(heads[:_MOST_SCORED])
         heads[:_MOST_SCORED] = sorted(scores, key=lambda head: (head in headless, -scores[head]))
@@ -68,13 +68,16 @@ class Ranking:
         if not self._terms:
             return []
         rarest = min(self._terms, key=lambda term: len(term.rows))
-        signs = [rarest.heads_by_kind[Kind.reply], rarest.heads_by_kind[Kind.prompt]]
+        signs = [rarest.heads_by_kind[TextKind.reply], rarest.heads_by_kind[TextKind.prompt]]
         for level in self.together:
-            signs += level.heads, level.heads_by_kind[Kind.prompt] | level.heads_by_kind[Kind.reply]
-        return [*signs, rarest.heads_by_kind[Kind.title]]
+            signs += (
+                level.heads,
+                level.heads_by_kind[TextKind.prompt] | level.heads_by_kind[TextKind.reply],
+            )
+        return [*signs, rarest.heads_by_kind[TextKind.title]]
 
     def _scores(self, heads: list[str]) -> dict[str, float]:
-        everything = len(self._conversations.ledger.sources_of)
+        everything = len(self._conversations.source_table.sources_of)
         rarities = [math.log(1.5 + everything / max(len(term.heads), 1)) for term in self._terms]
         counts = [self._counts(number) for number in range(len(self._terms))]
         scores = {}
@@ -108,9 +111,9 @@ def _strength(
     term: Found, counts: dict[int, int], head: str, sources: list[int], length: int
 ) -> float:
     best = term.best_kind(head)
-    if best is None or best is Kind.title:
+    if best is None or best is TextKind.title:
         return 0 if best is None else _PLACE[best]
-    kinds = (Kind.tool,) if best is Kind.tool else (Kind.prompt, Kind.reply)
+    kinds = (TextKind.tool,) if best is TextKind.tool else (TextKind.prompt, TextKind.reply)
     often = sum(counts.get(row, 1) for kind in kinds for row in term.rows_of(kind, sources))
     return _PLACE[best] + _DENSITY[best] * often / (often + length)
 

@@ -13,8 +13,8 @@ from ccsd.claude.records import Record
 from ccsd.claude.summary import parse_time, probe
 from ccsd.files import CHUNK
 from ccsd.search import pieces, words
-from ccsd.search.database import COLUMNS, Kind, Source, Span, decode_spans, first_row
-from ccsd.search.orders import Task
+from ccsd.search.database import COLUMNS, IndexedFile, Span, TextKind, decode_spans, first_row
+from ccsd.search.jobs import Task
 
 _ROW_BYTES = 48_000
 _MOST_BYTES_REREAD = 4 << 20
@@ -44,7 +44,7 @@ class Scan:
         self.source = msgspec.structs.replace(task.source)
         self.rows: list[Row] = []
         self._connection, self._task = connection, task
-        self._last_rows: dict[Kind, Row] = {}
+        self._last_rows: dict[TextKind, Row] = {}
         self.edits: list[tuple[str, str | None, int, int]] = []
         self.starts_over = self.is_retitled = False
         self._reached = 0
@@ -55,12 +55,12 @@ class Scan:
         source, part = self.source, self._task.part
         if source.talk_offset and not self._is_still_there():
             self.starts_over = True
-            source = self.source = Source(source.id, source.session, source.name)
+            source = self.source = IndexedFile(source.id, source.session, source.name)
         if source.titles != self._task.titles:
             self.is_retitled, source.titles = True, self._task.titles
-            self._last_rows[Kind.title] = Row(first_row(Kind.title, source.id))
+            self._last_rows[TextKind.title] = Row(first_row(TextKind.title, source.id))
             for number, title in enumerate(source.titles):
-                self._add(Kind.title, Span(number, 0, 0, 0), title)
+                self._add(TextKind.title, Span(number, 0, 0, 0), title)
         start = source.talk_offset
         end = self._reached = min(part.size, start + budget)
         if part.is_records:
@@ -92,13 +92,13 @@ class Scan:
         if task.part.is_records:
             for offset, length, record in self._records(start, end):
                 if text := passages.tool_text(record):
-                    at = self._add_record(Kind.tool, offset, length, record, text)
+                    at = self._add_record(TextKind.tool, offset, length, record, text)
                     self.edits += ((*edit, offset, at) for edit in passages.edits(record))
             end = max(end, self._reached)
         else:
             for offset in range(start, end, pieces.WINDOW):
                 text = pieces.plain_window(self._file, task.part, offset)
-                self._add(Kind.tool, Span(offset, 0, 0, task.at), text)
+                self._add(TextKind.tool, Span(offset, 0, 0, task.at), text)
                 end = offset + pieces.WINDOW
         source.tools_offset = min(end, source.talk_offset)
         return source.tools_offset - start
@@ -115,14 +115,16 @@ class Scan:
                 yield found
             self._reached = reader.offset
 
-    def _add_record(self, kind: Kind, offset: int, length: int, record: Record, text: str) -> int:
+    def _add_record(
+        self, kind: TextKind, offset: int, length: int, record: Record, text: str
+    ) -> int:
         moment = parse_time(record.timestamp)
         at = int(moment.timestamp()) if moment and 1970 < moment.year < 3000 else self._task.at
         for number, window in enumerate(pieces.windows(text)):
             self._add(kind, Span(offset, length, number, at), window)
         return at
 
-    def _add(self, kind: Kind, span: Span, text: str) -> None:
+    def _add(self, kind: TextKind, span: Span, text: str) -> None:
         row = self._last_rows.get(kind) or self._reopen(kind)
         if row.is_full:
             row = Row(row.id + 1)
@@ -131,7 +133,7 @@ class Scan:
             self._last_rows[kind] = row
         row.add(span, text)
 
-    def _reopen(self, kind: Kind) -> Row:
+    def _reopen(self, kind: TextKind) -> Row:
         """The last row is filled up, so that many appends give the same index as one reading."""
         first, end = (first_row(kind, self.source.id + n) for n in (0, 1))
         if self._task.is_at_start or self.starts_over:

@@ -10,11 +10,11 @@ import apsw
 from ccsd.catalog.view import View
 from ccsd.errors import CcsdError
 from ccsd.protocol.search import Match, Matches, Search
-from ccsd.search.database import Kind, kind_of, source_of
-from ccsd.search.evidence import Conversations, Found
+from ccsd.search.database import TextKind, kind_of, source_of
 from ccsd.search.hits import Quoter
 from ccsd.search.index import Index
 from ccsd.search.lookup import ALWAYS, Edit, Lookup
+from ccsd.search.matches import Conversations, Found
 from ccsd.search.query import Query, parse
 from ccsd.search.ranking import Ranking
 
@@ -27,13 +27,13 @@ def _answer(
     index: Index, view: View, request: Search, connection: apsw.Connection, is_complete: bool
 ) -> Matches:
     query = parse(request.query, request.as_you_type)
-    kinds = {Kind[name] for name in request.kinds} or set(Kind)
+    kinds = {TextKind[name] for name in request.kinds} or set(TextKind)
     times = _seconds(request.since, ALWAYS[0]), _seconds(request.until, ALWAYS[1])
-    conversations = Conversations(view, index.ledger, Lookup(connection, kinds, times))
+    conversations = Conversations(view, index.source_table, Lookup(connection, kinds, times))
     edits = conversations.lookup.edits(request.file) if request.file else []
 
     heads, found = _matching(conversations, query, request.query, edits if request.file else None)
-    if doubled := heads & index.ledger.standing.doubled:
+    if doubled := heads & index.source_table.flags.doubled:
         allowed = {session.key for session in view.sessions(request.scope)}
         matches = partial(_hold_all, found, edits if request.file else None)
         heads -= {h for h in doubled if not conversations.choose_namesake(h, allowed, matches)}
@@ -55,7 +55,7 @@ def _answer(
 
 def _hold_all(found: list[Found], edits: list[Edit] | None, sources: list[int]) -> bool:
     has_edited = edits is None or any(edit.source in sources for edit in edits)
-    return has_edited and all(any(term.rows_of(k, sources) for k in Kind) for term in found)
+    return has_edited and all(any(term.rows_of(k, sources) for k in TextKind) for term in found)
 
 
 def _narrowed(conversations: Conversations, heads: set[str], request: Search) -> set[str]:
@@ -98,7 +98,7 @@ def _matching(
         if not heads:
             return heads, []
     if heads is None:
-        everything = list(conversations.ledger.session_of) if query.unwanted else ()
+        everything = list(conversations.source_table.session_of) if query.unwanted else ()
         heads = conversations.of_sources(everything)
     unwanted = {
         head for term in query.unwanted for head in conversations.find(term.expression).heads

@@ -14,12 +14,12 @@ from ccsd.search.database import (
     COLUMN_NAMES,
     COLUMNS,
     TABLES,
-    Kind,
+    TextKind,
     first_row,
     kind_of,
     transaction,
 )
-from ccsd.search.orders import COST_OF_A_FILE, Advance, Merge, Order, Outcome, Task
+from ccsd.search.jobs import COST_OF_A_FILE, Advance, Job, Merge, Outcome, Task
 from ccsd.search.scanning import Row, Scan
 
 _MERGE_PAGES = 500
@@ -36,18 +36,18 @@ class Writer:
         self._connection, self._helper = connection, helper
         self._ahead: Future[Scans] | None = None
 
-    def carry_out(self, order: Order) -> Outcome:
+    def run_job(self, job: Job) -> Outcome:
         with transaction(self._connection):
-            return self._merge(order) if isinstance(order, Merge) else self._advance(order)
+            return self._merge(job) if isinstance(job, Merge) else self._advance(job)
 
-    def _advance(self, order: Advance) -> Outcome:
+    def _advance(self, job: Advance) -> Outcome:
         connection, outcome = self._connection, Outcome()
         ready, self._ahead = self._ahead.result() if self._ahead else {}, None
-        scans = self._scan(order.tasks, order.budget, ready, outcome.unreadable).values()
+        scans = self._scan(job.tasks, job.budget, ready, outcome.unreadable).values()
         if self._helper:
-            rest = order.tasks[len(scans) + len(outcome.unreadable) :]
+            rest = job.tasks[len(scans) + len(outcome.unreadable) :]
             rest = list(takewhile(attrgetter("is_at_start"), rest))
-            self._ahead = self._helper.submit(self._scan, rest, order.budget, ready, {})
+            self._ahead = self._helper.submit(self._scan, rest, job.budget, ready, {})
         for scan in scans:
             _store_all_but_rows(connection, scan)
             outcome.sources.append(scan.source)
@@ -72,9 +72,9 @@ class Writer:
                     break
         return scans
 
-    def _merge(self, order: Merge) -> Outcome:
+    def _merge(self, job: Merge) -> Outcome:
         connection, before = self._connection, self._connection.total_changes()
-        pages = -_MERGE_PAGES if order.is_first else _MERGE_PAGES  # negative: take every segment
+        pages = -_MERGE_PAGES if job.is_first else _MERGE_PAGES  # negative: take every segment
         for table in TABLES:
             connection.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
         if connection.total_changes() - before > len(TABLES):
@@ -84,13 +84,13 @@ class Writer:
 
 
 def remove(connection: apsw.Connection, source: int) -> None:
-    for kind in Kind:
+    for kind in TextKind:
         _remove_rows(connection, kind, first_row(kind, source), first_row(kind, source + 1))
     connection.execute("DELETE FROM edits WHERE source = ?", (source,))
     connection.execute("DELETE FROM sources WHERE id = ?", (source,))
 
 
-def _remove_rows(connection: apsw.Connection, kind: Kind, first: int, end: int) -> None:
+def _remove_rows(connection: apsw.Connection, kind: TextKind, first: int, end: int) -> None:
     removed = connection.execute(
         "DELETE FROM rows WHERE id >= ? AND id < ? RETURNING id", (first, end)
     ).fetchall()
@@ -126,8 +126,8 @@ def _store_all_but_rows(connection: apsw.Connection, scan: Scan) -> None:
     if scan.starts_over:
         remove(connection, source.id)
     elif scan.is_retitled:
-        row = first_row(Kind.title, source.id)
-        _remove_rows(connection, Kind.title, row, row + 1)
+        row = first_row(TextKind.title, source.id)
+        _remove_rows(connection, TextKind.title, row, row + 1)
     for call, path, offset, at in scan.edits:
         key = (source.id, crc32(call.encode()))
         if path:

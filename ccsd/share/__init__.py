@@ -1,1 +1,1 @@
-"""Exporting a session for a colleague, and importing one. It runs in the client's process."""
+"""Exporting a session for a colleague, and importing one. It runs in ccsctl's process."""

@@ -11,7 +11,7 @@ import msgspec
 
 from ccsd import files
 from ccsd.claude.chain import live_chain
-from ccsd.claude.portable import Json, Stored, slimmed
+from ccsd.claude.export_filter import Json, Stored, slimmed
 from ccsd.claude.reader import LINE_LIMIT, decode
 from ccsd.errors import CcsdError
 

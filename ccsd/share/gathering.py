@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ccsd import files
 from ccsd.claude import tools
 from ccsd.claude.chain import live_chain
-from ccsd.claude.portable import Block, Json, Stored, slimmed
+from ccsd.claude.export_filter import Block, Json, Stored, slimmed
 from ccsd.claude.reader import Reader, decode
 from ccsd.claude.records import prompt_text
 from ccsd.protocol.sharing import ShareSource
@@ -102,7 +102,7 @@ def _notes(transcript: str) -> AgentNotes:
 
 
 def _inline_subagents(records: list[Stored], chain: list[Stored]) -> dict[str, Subagent]:
-    """Old clients write a subagent's records among the session's own."""
+    """Old versions write a subagent's records among the session's own."""
     live = {record.uuid for record in chain}
     roots: dict[str, str] = {}
     groups: dict[str, list[Stored]] = {}

@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from ccsd.claude.mending import mended
-from ccsd.claude.portable import DEEPEST_INPUT, TOO_DEEP, Json, Porter, timestamp
+from ccsd.claude.export_filter import DEEPEST_INPUT, TOO_DEEP, ExportFilter, Json, timestamp
 from ccsd.claude.reader import decode
 from ccsd.claude.records import is_turn, title_record
+from ccsd.claude.repair_chain import repaired
 from ccsd.claude.summary import LONGEST_TITLE
 from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import SessionRow
@@ -39,13 +39,13 @@ class Incoming:
     def _check(self) -> str:
         """Returns a digest of what the file says, however it is spaced, ordered and escaped."""
         digest, encode = sha256(self.id.encode()), msgspec.json.Encoder(order="sorted").encode
-        porter, has_turn = Porter(lambda text, _key: text, images=True), False
+        export_filter, has_turn = ExportFilter(lambda text, _key: text, images=True), False
         for chain in (self._chain, *(chain for _, chain in self._subagents)):
             for stored in chain:
-                if record := porter.record(stored):
+                if record := export_filter.record(stored):
                     digest.update(encode(record))
                     has_turn |= chain is self._chain and is_turn(stored) and "message" in record
-        if porter.left_out[TOO_DEEP]:
+        if export_filter.left_out[TOO_DEEP]:
             format.refuse(self._path, f"is nested more than {DEEPEST_INPUT} levels deep")
         if not has_turn:
             format.refuse(self._path, "has no messages")
@@ -81,11 +81,11 @@ class Incoming:
         localiser = Localiser(
             self._sender_projects(), plan.project, user_home, self._file.home_entries, places
         )
-        porter = Porter(localiser.localise, images=True)
+        export_filter = ExportFilter(localiser.localise, images=True)
 
         def lines(chain: format.Conversation, agent: str | None) -> Iterator[bytes]:
             fields = format.owned_by(plan.id, agent) | {"cwd": plan.project}
-            for record in _dated(mended(chain, porter, fields)):
+            for record in _dated(repaired(chain, export_filter, fields)):
                 yield msgspec.json.encode(record) + b"\n"
             if agent is None:
                 yield title_record(plan.id, plan.title) + b"\n"

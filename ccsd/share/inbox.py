@@ -1,4 +1,4 @@
-"""The folder in which a client leaves an import for the daemon. It never outlives the client."""
+"""The folder in which ccsctl leaves an import for the daemon. It never outlives ccsctl."""
 
 import fcntl
 import os
@@ -31,7 +31,7 @@ def make(staging: Path) -> str:
 def _remove_once_abandoned(inbox: str) -> None:
     deadline = time.monotonic() + _LONGEST_EMPTY
     with suppress(FileNotFoundError):
-        # The client takes the lock before it writes, and loses it however it ends.
+        # ccsctl takes the lock before it writes, and loses it however it ends.
         while not os.listdir(inbox) and time.monotonic() < deadline:
             time.sleep(_LOOK_EVERY)
         with _held(inbox):
@@ -51,7 +51,7 @@ def _held(inbox: str) -> Iterator[None]:
 
 @contextmanager
 def filled(inbox: str, contents: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[list[str]]:
-    """For the client. Gives the names of `contents`, whose files last until the block ends."""
+    """For ccsctl. Gives the names of `contents`, whose files last until the block ends."""
     try:
         with _held(inbox):
             names: list[str] = []

@@ -7,9 +7,9 @@ from pathlib import Path
 from msgspec.structs import astuple
 
 from ccsd.claude import tools
-from ccsd.claude.mending import mended
-from ccsd.claude.portable import Json, Porter
+from ccsd.claude.export_filter import ExportFilter, Json
 from ccsd.claude.records import is_turn, prompt_text
+from ccsd.claude.repair_chain import repaired
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sharing import ShareSource
@@ -37,7 +37,7 @@ class Outgoing:
             Path(redact_for.data, "cache", "scanner-rules"),
         )
         self.written: Counter[str] = Counter()  # the session's own records, by type
-        self._porter = Porter(self._redact, thinking, images)
+        self._porter = ExportFilter(self._redact, thinking, images)
         self._prompts = [text for record in self.gathered.chain if (text := prompt_text(record))]
         self.project = self._redact(source.project)
         # Redacted before it is shortened, which could leave half a secret.
@@ -81,7 +81,7 @@ class Outgoing:
         return [self._repeat(path) for path in paths if path]
 
     def records(self) -> Iterator[Json]:
-        for record in mended(self.gathered.chain, self._porter, format.owned_by(self.id)):
+        for record in repaired(self.gathered.chain, self._porter, format.owned_by(self.id)):
             self.written[record["type"]] += 1
             yield record
 
@@ -90,7 +90,7 @@ class Outgoing:
             agent = self._redact(name)
             notes = format.AgentNotes(*map(self._redact, astuple(subagent.notes)))
             fields = format.owned_by(self.id, agent)
-            yield agent, notes, mended(subagent.chain, self._porter, fields)
+            yield agent, notes, repaired(subagent.chain, self._porter, fields)
 
     def results(self) -> Iterator[tuple[str, str]]:
         for name, content in self.gathered.results.items():

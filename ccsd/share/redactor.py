@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from ccsd.claude.portable import Porter, Stored
+from ccsd.claude.export_filter import ExportFilter, Stored
 from ccsd.claude.reader import decode
 from ccsd.errors import CcsdError
 from ccsd.share.paths import Anonymiser
@@ -56,11 +56,11 @@ class Redactor:
 
 
 class _Search:
-    """Reads through a Porter, and so sees exactly the strings that one can write."""
+    """Reads through an ExportFilter, and so sees exactly the strings that one can write."""
 
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
-        self._porter = Porter(self._read, thinking=True)
+        self._porter = ExportFilter(self._read, thinking=True)
         self._read_once = lru_cache(4096)(self._read_field)
 
     def read_record(self, record: Stored) -> None:

@@ -113,7 +113,7 @@ def _no_such_project(scope: Scope) -> CcsdError:
 
 def _typed_directory(scope: Scope, known: set[str]) -> str | None:
     """As for sessions, a project's name goes before a subfolder that happens to share it."""
-    path = system.client_path(os.path.join(scope.cwd, scope.project))
+    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
     names = (os.path.basename(directory).casefold() for directory in known - {""})
     is_name = path not in known and scope.project.casefold() in names
     return path if os.path.isdir(path) and not is_name else None

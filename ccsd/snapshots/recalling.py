@@ -9,7 +9,7 @@ from ccsd.snapshots.folders import Folder
 from ccsd.snapshots.presenting import item_text
 from ccsd.snapshots.receipts import Receipt, digest
 
-# The client cuts a longer hook output down to a preview. It counts in UTF-16 units.
+# Claude Code cuts a longer hook output down to a preview. It counts in UTF-16 units.
 MOST_CHARACTERS = 9000
 
 _HEADING = "The user saved these notes earlier in this session, to keep them. Newest first:"

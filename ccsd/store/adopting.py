@@ -9,7 +9,7 @@ from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Adoption
 from ccsd.store.marks import Marks
 from ccsd.store.moves import Move
-from ccsd.store.steps import Step
+from ccsd.store.steps import FileMove
 from ccsd.store.store import Store
 from ccsd.store.transfer import plan_steps
 
@@ -67,7 +67,7 @@ def _take_session(store: Store, transcript: Path) -> None:
     project, session_id = transcript.parent, transcript.stem
     target = store.archive / "projects" / project.name
     steps = [
-        Step.plan(path, target / path.relative_to(project), follow_link=True)
+        FileMove.plan(path, target / path.relative_to(project), follow_link=True)
         for place in layout.project_files(project, session_id)
         for path in files.files_under(place)
     ]

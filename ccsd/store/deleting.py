@@ -34,7 +34,7 @@ def delete(
 
 def _members(store: Store, session: Session) -> list[Session]:
     members = store.catalog.conversation(session)
-    return members + [old for member in members for old in store.shelf.replaced_by(member.id)]
+    return members + [old for member in members for old in store.copies.replaced_by(member.id)]
 
 
 @dataclass
@@ -66,7 +66,7 @@ class _Eraser:
         if self.dry_run:
             return
         store.erasing.add(session.id)
-        store.shelf.erase(session.id, folders)
+        store.copies.erase(session.id, folders)
         # The transcript goes last, so that after a crash it is there to be deleted again.
         _remove(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
         for folder in folders:
@@ -80,7 +80,7 @@ class _Eraser:
         store, versions = self.store, self.store.catalog.versions(session.id)
         namesakes = {v.folder for v in versions if v.place == session.place} - {session.folder}
         agents = {name for version in versions for name in version.flat_agents}
-        folders = {version.folder for version in versions} | store.shelf.folders(session.id)
+        folders = {version.folder for version in versions} | store.copies.folders(session.id)
         folders |= layout.project_folders(store.home, session.id)
         paths = {
             root / name

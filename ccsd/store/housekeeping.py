@@ -13,7 +13,7 @@ from ccsd.store import archiving, deleting
 from ccsd.store.rejoining import rejoin
 from ccsd.store.store import Store
 
-# A client that is killed leaves no event, so its process is polled.
+# Claude Code that is killed leaves no event, so its process is polled.
 _POLL_PENDING = 0.5
 _POLL_OTHERS = 60.0
 _RETRY_FAILED = 60.0
@@ -87,7 +87,7 @@ class Housekeeping:
 
     def _note_failures(self, changes: list[Change]) -> None:
         for change in changes:
-            # One that a client has just opened has not failed: it waits like any open one.
+            # One that Claude Code has just opened has not failed: it waits like any open one.
             if change.outcome == "refused" and change.liveness == "closed":
                 self._failed[change.id] = time.monotonic() + _RETRY_FAILED, change.reason
                 log.warning("cannot move %s: %s", change.id, change.reason)

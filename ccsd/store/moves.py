@@ -17,7 +17,7 @@ from ccsd import files
 from ccsd.claude import layout
 from ccsd.errors import CcsdError, describe
 from ccsd.store.history import History
-from ccsd.store.steps import Step
+from ccsd.store.steps import FileMove
 
 log = logging.getLogger(__name__)
 
@@ -27,11 +27,11 @@ class Move(msgspec.Struct, kw_only=True):
     action: str
     id: str
     reason: str
-    steps: list[Step]
-    # Set when a session leaves its place in the Claude home. While this file is there, a client
+    steps: list[FileMove]
+    # Set when a session leaves its place in the Claude home. While this file is there, Claude Code
     # can open it, so an interrupted move is undone. Any other interrupted move is finished.
     transcript: str | None = None
-    freshen: bool = False  # new mtimes, or the client's cleanup would take the files at once
+    freshen: bool = False  # new mtimes, or Claude Code's cleanup would take the files at once
 
 
 class Mover:
@@ -96,7 +96,7 @@ def _carry_or_undo(entry: Path, move: Move, check: Callable[[], None] | None = N
         raise
 
 
-def _refuse_obstacles(steps: list[Step]) -> None:
+def _refuse_obstacles(steps: list[FileMove]) -> None:
     for step in steps:
         if step.existed and not step.has_arrived():
             raise CcsdError(f"{step.target} exists and differs; ccsd overwrites nothing", "refused")
@@ -106,7 +106,7 @@ def _refuse_obstacles(steps: list[Step]) -> None:
 
 
 def _never_left(move: Move) -> bool:
-    """A transcript that does not hold what we took is one that a client made afterwards."""
+    """A transcript that does not hold what we took is one that Claude Code made afterwards."""
     step = next(step for step in move.steps if step.source == move.transcript)
     return os.path.lexists(step.source) and (
         step.existed or not os.path.lexists(step.target) or step.reversed().has_arrived()
@@ -119,13 +119,13 @@ def _undo(move: Move) -> None:
     _drop(back)
 
 
-def _place(steps: list[Step]) -> None:
+def _place(steps: list[FileMove]) -> None:
     for step in steps:
         step.place()
     _sync(step.target for step in steps)
 
 
-def _drop(steps: list[Step], required: str | None = None) -> None:
+def _drop(steps: list[FileMove], required: str | None = None) -> None:
     for step in reversed(steps):
         if not step.drop() and step.source == required:
             raise CcsdError(f"{step.source} changed while it was being moved")

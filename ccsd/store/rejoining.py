@@ -1,4 +1,4 @@
-"""Settling a session that is both archived and in the home, as when a client recreated it."""
+"""Settling a session that is both archived and in the home, as when Claude Code recreated it."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ def rejoin(store: Store, present: Session, force: bool = False) -> Session:
             _replace(present, [old])
         elif _carries_on(present, archived):
             if not present.summary.newest_turn:
-                store.pending.add(present.id)  # only a closing client's last notes
+                store.pending.add(present.id)  # only Claude Code's last notes
             _replace(present, [old, new])
         else:
             return _separate(store, archived)
@@ -63,5 +63,5 @@ def _separate(store: Store, archived: Session) -> Session:
     new_id = str(uuid.uuid4())
     reason = f"a new conversation took its id; the archived one is now {new_id}"
     transfer(store, archived, store.archive, "separated", reason, new_id=new_id)
-    store.shelf.follow(archived, new_id)
+    store.copies.follow(archived, new_id)
     return store.catalog.get(new_id) or archived

@@ -1,4 +1,4 @@
-"""Following a project to its new directory, as the client's `/cd` does."""
+"""Following a project to its new directory, as Claude Code's `/cd` does."""
 
 import os
 from functools import partial
@@ -9,9 +9,9 @@ from ccsd.catalog.session import Session
 from ccsd.claude import layout, records
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Change, Relocation
-from ccsd.store.annotating import append_record
 from ccsd.store.moves import Move
-from ccsd.store.steps import Step
+from ccsd.store.renaming import append_record
+from ccsd.store.steps import FileMove
 from ccsd.store.store import Store
 from ccsd.store.transfer import transfer
 
@@ -19,14 +19,14 @@ from ccsd.store.transfer import transfer
 def existing_directory(path: str) -> str:
     if not os.path.isabs(path) or not os.path.isdir(path):
         raise CcsdError(f"{path} is not a directory", "not_found")
-    return system.client_path(path)
+    return system.recorded_path(path)
 
 
 def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) -> Relocation:
     """Goes by the directory in the records, because two projects can share a folder name."""
     new = existing_directory(new)
     # The old path may by now be a link to the new one.
-    olds = {os.path.normpath(old), system.client_path(old)} - {new}
+    olds = {os.path.normpath(old), system.recorded_path(old)} - {new}
     destinations = {}
     for session in store.catalog.sessions():
         project = store.view.row(session).project
@@ -102,7 +102,7 @@ def _carry_memory(
     )
     steps = []
     for path in files.files_under(source) if source != target else ():
-        step = Step.plan(path, target / path.relative_to(source), False, is_shared)
+        step = FileMove.plan(path, target / path.relative_to(source), False, is_shared)
         if step.existed and not step.has_arrived():
             result.memory_left.append(step.source)
         elif step.kind != "folder":

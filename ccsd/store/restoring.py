@@ -6,7 +6,7 @@ from functools import partial
 from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Change
-from ccsd.store.kept.keeper import keep
+from ccsd.store.kept.worker import keep
 from ccsd.store.rejoining import rejoin
 from ccsd.store.relocating import relocate_session
 from ccsd.store.store import Store
@@ -76,7 +76,7 @@ def _bring_back(store: Store, session: Session) -> list[Change]:
     if session.place != "home":
         store.restored.add(session.id)
         store.pending.discard(session.id)
-        notes = [store.shelf.shortfall(session)]
+        notes = [store.copies.shortfall(session)]
         if session.place == "archive":
             transfer(store, session, store.home, "restored", "by request")
         notes += _fill_from_copy(store, store.current(session))[1]
@@ -89,10 +89,10 @@ def _bring_back(store: Store, session: Session) -> list[Change]:
 
 def _mend(store: Store, session: Session) -> list[Change]:
     """Give a present session what only our copies have of it."""
-    if store.shelf.copy_of(session):
+    if store.copies.copy_of(session):
         keep(store, session)  # sets the copy aside if the transcript was cut or replaced
     changes = []
-    for fuller in store.shelf.replaced_by(session.id):
+    for fuller in store.copies.replaced_by(session.id):
         _bring_back(store, fuller)
         reason = f"what {session.id[:8]} held before it was cut or replaced"
         changes.append(store.report(fuller, "restored", reason))
@@ -105,7 +105,7 @@ def _mend(store: Store, session: Session) -> list[Change]:
 
 def _fill_from_copy(store: Store, session: Session) -> tuple[int, list[str]]:
     """Unpack the files that the home lacks. Returns how many, and which were damaged."""
-    copy = store.shelf.claim(session)
+    copy = store.copies.claim(session)
     missing = [
         name
         for name in (copy.files if copy else ())

@@ -10,7 +10,7 @@ import msgspec
 from ccsd import files
 
 
-class Step(msgspec.Struct):
+class FileMove(msgspec.Struct):
     source: str
     target: str
     kind: Literal["file", "link", "folder"] = "file"
@@ -18,7 +18,7 @@ class Step(msgspec.Struct):
     existed: bool = False  # the target was there before, so undoing leaves it
 
     @classmethod
-    def plan(cls, source: Path, target: Path, follow_link: bool, stays: bool = False) -> "Step":
+    def plan(cls, source: Path, target: Path, follow_link: bool, stays: bool = False) -> "FileMove":
         step = cls(str(source), str(target), "file", stays, os.path.lexists(target))
         if source.is_symlink() and not (follow_link and source.is_file()):
             step.kind = "link"
@@ -26,8 +26,8 @@ class Step(msgspec.Struct):
             step.kind = "folder"
         return step
 
-    def reversed(self) -> "Step":
-        return Step(self.target, self.source, self.kind, stays=self.existed, existed=self.stays)
+    def reversed(self) -> "FileMove":
+        return FileMove(self.target, self.source, self.kind, stays=self.existed, existed=self.stays)
 
     def _is_one_entry(self) -> bool:
         """Through a linked folder both paths can name one file, which must not be dropped."""

@@ -18,8 +18,8 @@ from ccsd.claude import layout
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Change, Outcome
 from ccsd.store.history import History
-from ccsd.store.kept.shelf import Shelf
-from ccsd.store.kept.vigil import Vigil
+from ccsd.store.kept.copies import Copies
+from ccsd.store.kept.loss_detector import LossDetector
 from ccsd.store.marks import Marks
 from ccsd.store.moves import Mover
 
@@ -44,8 +44,8 @@ class Store:
         self.erasers: list[Callable[[list[str]], None]] = []
         self.catalog = Catalog(str(claude_home), str(self.archive), data / "cache" / "catalog")
         self.presence = Presence(claude_home)
-        self.shelf = Shelf(data / "kept", self.catalog)
-        self.vigil = Vigil(self.shelf, claude_home, self.catalog)
+        self.copies = Copies(data / "kept", self.catalog)
+        self.loss_detector = LossDetector(self.copies, claude_home, self.catalog)
         self.view = View(self.catalog, self.presence, self._is_pending)
 
     def open(self, earlier: list[Session]) -> None:
@@ -53,8 +53,8 @@ class Store:
         if not self.mover.stuck:
             shutil.rmtree(self.staging, ignore_errors=True)
         self.catalog.load(earlier)
-        self.shelf.load(earlier)
-        self.vigil.begin()
+        self.copies.load(earlier)
+        self.loss_detector.begin()
         self.view.catch_up()
 
     def _is_pending(self, session: Session) -> bool:

@@ -9,16 +9,16 @@ from ccsd.catalog.session import Session
 from ccsd.claude import layout
 from ccsd.store.moves import Move
 from ccsd.store.pointers import pointed_to
-from ccsd.store.steps import Step
+from ccsd.store.steps import FileMove
 from ccsd.store.store import Store
 
 
 def plan_steps(
     source: Path, target: Path, names: dict[str, str], staying: Collection[str] = ()
-) -> list[Step]:
+) -> list[FileMove]:
     """A linked subagent file travels as its content, since the link's target may go any day."""
     return [
-        Step.plan(source / old, target / new, old.startswith("projects/"), old in staying)
+        FileMove.plan(source / old, target / new, old.startswith("projects/"), old in staying)
         for old, new in names.items()
         if source / old != target / new
     ]
@@ -74,7 +74,7 @@ def bring_in(
     store.catalog.refresh([session_id])
 
 
-def _set_aside_if_taken(step: Step) -> None:
+def _set_aside_if_taken(step: FileMove) -> None:
     if step.existed and not step.has_arrived():
         names = (f"{step.target}.superseded-{number}" for number in itertools.count(1))
         step.target = next(name for name in names if not os.path.lexists(name))

@@ -8,7 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from ccsctl.starting import is_locked
+from ccsctl.daemon_process import is_locked
 from tests.bench.harness import time_commands
 from tests.support.home import CCSCTL, wait_for
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ccsd.claude.layout import folder_name
-from ccsd.claude.registry import is_client
+from ccsd.claude.registry import is_claude
 
 
 def test_folder_names_count_utf16_units():
@@ -27,4 +27,4 @@ def test_folder_names_count_utf16_units():
     ],
 )
 def test_which_processes_can_hold_a_session(name, command, expected):
-    assert is_client(name, command) is expected
+    assert is_claude(name, command) is expected

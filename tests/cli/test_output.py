@@ -68,7 +68,7 @@ def test_a_query_loads_no_library(sample_home):
     sample_home.run("start")
     imports = sample_home.run("find", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     ours = imports[imports.index("| site") :]
-    assert "ccsctl.wire" in ours
+    assert "ccsctl.launch.wire" in ours
     assert not re.findall(r"\| +(typer|zmq|msgspec|json|socket|typing)$", ours, re.M)
 
 

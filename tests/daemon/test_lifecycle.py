@@ -9,7 +9,7 @@ import pytest
 
 import ccsctl
 import ccsd
-from ccsctl.starting import daemon_command, is_locked
+from ccsctl.daemon_process import daemon_command, is_locked
 from tests.support.home import wait_for
 from tests.support.isolation import REAL_HOME
 

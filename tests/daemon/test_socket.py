@@ -13,7 +13,7 @@ import zmq
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccsctl.wire import Connection
+from ccsctl.launch.wire import Connection
 from ccsd.protocol.base import LARGEST_REQUEST
 from ccsd.protocol.sessions import FindSessions
 

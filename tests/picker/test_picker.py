@@ -8,7 +8,7 @@ import psutil
 import pytest
 from rich.cells import cell_len
 
-from ccsctl.starting import is_locked
+from ccsctl.daemon_process import is_locked
 from tests.support.home import wait_for
 from tests.support.transcripts import DAY, HOUR
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ccsctl.starting import is_locked
+from ccsctl.daemon_process import is_locked
 from ccsd.protocol.sessions import GetInfo
 from tests.support.home import CCSCTL, wait_for
 
@@ -120,9 +120,9 @@ def test_it_imports_nothing_but_built_in_modules_and_the_launcher(home):
         return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
     home.run("start")
-    program = "from ccsctl.launcher import main; main()"
+    program = "from ccsctl.launch.main import main; main()"
     added = imported("-c", program, "hook", "SessionStart") - imported("-c", "pass")
-    assert "ccsctl.hook" in added
+    assert "ccsctl.launch.hook" in added
     assert {name for name in added if not name.startswith(("ccsctl", "ccsd"))} <= {"_socket"}
 
 

@@ -11,7 +11,7 @@ import apsw
 import psutil
 import pytest
 
-from ccsctl.starting import daemon_command, is_locked
+from ccsctl.daemon_process import daemon_command, is_locked
 from ccsd.claude.reader import LINE_LIMIT
 from ccsd.protocol.changes import Delete
 from ccsd.protocol.control import GetStatus
@@ -83,7 +83,9 @@ def frozen_indexer(home):
 
     def indexers():
         with suppress(psutil.Error):
-            return [p for p in home.daemon.children() if "ccsd.search.child" in p.cmdline()]
+            return [
+                p for p in home.daemon.children() if "ccsd.search.indexer_process" in p.cmdline()
+            ]
 
     def has_begun():
         """It runs only in short steps, or on a busy machine it could finish unseen."""

@@ -11,7 +11,7 @@ from ccsd.claude.layout import folder_name
 from ccsd.protocol.changes import Archive, Delete, Relocate, Restore
 from ccsd.protocol.sessions import GetInfo
 from ccsd.search.index import Index
-from ccsd.search.ledger import GRACE
+from ccsd.search.sources import GRACE
 from ccsd.store.store import Store
 from tests.support.home import tree, wait_for
 from tests.support.transcripts import DAY, line

@@ -4,8 +4,8 @@ import signal
 import subprocess
 from pathlib import Path
 
+from ccsctl.daemon_process import is_locked
 from ccsctl.service.managers import installed_service
-from ccsctl.starting import is_locked
 from tests.service.stand_ins import StandIn
 from tests.support.home import tree, wait_for
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from ccsctl.service.provenance import Provenance, Source
+from ccsctl.service.provenance import InstallSource, Provenance
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from tests.service.stand_ins import StandIn
@@ -170,5 +170,5 @@ def test_without_a_recorded_source_nothing_is_installed_by_name(installer):
     ],
 )
 def test_the_recorded_source_is_asked_for_again(recorded, requirement):
-    source = msgspec.convert({"url": "file:///a%20b", **recorded}, Source)
+    source = msgspec.convert({"url": "file:///a%20b", **recorded}, InstallSource)
     assert (source.requirement, source.local_path) == (requirement, Path("/a b"))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from ccsctl.connecting import connect_if_running
+from ccsctl.launch.connect import connect_if_running
 from ccsctl.service.manager import daemon_command
 from tests.support.home import wait_for
 

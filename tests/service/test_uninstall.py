@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from ccsctl.daemon_process import is_locked
 from ccsctl.service.managers import installed_service
-from ccsctl.starting import is_locked
 from ccsd.protocol.changes import Archive
 from ccsd.snapshots.receipts import Receipts
 from tests.support.home import tree, wait_for

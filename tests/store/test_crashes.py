@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from ccsctl.starting import is_locked
+from ccsctl.daemon_process import is_locked
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Adopt, Archive, Delete, Relocate, Restore
 from ccsd.protocol.control import GetStatus

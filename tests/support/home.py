@@ -13,9 +13,9 @@ from pathlib import Path
 
 import psutil
 
-from ccsctl.client import exchange
-from ccsctl.connecting import connect_if_running
-from ccsctl.starting import is_locked, stop_daemon
+from ccsctl.daemon_process import is_locked, stop_daemon
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.control import GetStatus

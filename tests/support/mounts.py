@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ccsctl.connecting import connect_if_running
-from ccsctl.starting import daemon_command
+from ccsctl.daemon_process import daemon_command
+from ccsctl.launch.connect import connect_if_running
 from tests.support.home import wait_for
 
 

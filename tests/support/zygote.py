@@ -17,7 +17,7 @@ class Zygote:
 
     def start(self, home, kill_at=None, thread="request"):
         """Returns once the daemon listens or has died. Only `thread`'s changes are counted."""
-        from ccsctl.connecting import connect_if_running
+        from ccsctl.launch.connect import connect_if_running
         from tests.support.home import wait_for
 
         self._process.stdin.write(json.dumps([home.env, kill_at, thread]).encode() + b"\n")
@@ -58,7 +58,7 @@ def _die_at(step, thread):
 
 
 def _serve():
-    import ccsctl.relay  # noqa: F401
+    import ccsctl.relay_server  # noqa: F401
     import ccsd.daemon.requests
     import ccsd.daemon.server  # noqa: F401
     from ccsd.daemon.main import main

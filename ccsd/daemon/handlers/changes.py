@@ -24,7 +24,7 @@ from ccsd.protocol.changes import (
     VerifyCopies,
 )
 from ccsd.protocol.sessions import Scope, SessionRow
-from ccsd.store import adopting, annotating, archiving, deleting, relocating, restoring
+from ccsd.store import adopting, archiving, deleting, relocating, renaming, restoring
 
 
 def _resolve_all(
@@ -119,15 +119,15 @@ def adopt(daemon: Daemon, request: Adopt) -> Adoption:
 
 
 def verify_copies(daemon: Daemon, _request: VerifyCopies) -> list[str]:
-    return daemon.keeper.verify()
+    return daemon.copy_worker.verify()
 
 
 def rename(daemon: Daemon, request: Rename) -> SessionRow:
     session = daemon.view.resolve(request.ref, request.scope)
     head = daemon.catalog.conversation(session)[0]
     if head is not session and head.place != "kept":  # lists show the head's name
-        annotating.rename(daemon.store, head, request.name)
-    return daemon.view.row(annotating.rename(daemon.store, session, request.name))
+        renaming.rename(daemon.store, head, request.name)
+    return daemon.view.row(renaming.rename(daemon.store, session, request.name))
 
 
 def log(daemon: Daemon, request: GetLog) -> list[LogEntry]:

@@ -23,7 +23,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
     daemon.wake()
     outstanding = {
         "housekeeping": daemon.housekeeping.outstanding(daemon.settings().dedupe),
-        "kept copies": daemon.keeper.outstanding(policy),
+        "kept copies": daemon.copy_worker.outstanding(policy),
     }
     is_stuck = any(worker.problem for worker in daemon.workers if worker is not daemon.indexer)
     unfinished = [
@@ -47,7 +47,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         open_sessions=len(view.presence.facts.holders),
         projects=len({session.project for session in sessions}),
         unfinished=unfinished,
-        keeping=daemon.keeper.status(policy),
+        keeping=daemon.copy_worker.status(policy),
         index=index,
         problems=_problems(daemon, request) + index.problems,
     )
@@ -55,7 +55,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
 
 def _problems(daemon: Daemon, request: GetStatus) -> list[str]:
     store, sessions = daemon.store, daemon.view.sessions()
-    problems = [*store.mover.stuck, *daemon.housekeeping.problems, *daemon.keeper.problems]
+    problems = [*store.mover.stuck, *daemon.housekeeping.problems, *daemon.copy_worker.problems]
     problems += [worker.problem for worker in daemon.workers if worker.problem]
     problems += [f"cannot read {s.id[:8]}: {s.error}" for s in sessions if s.error][:5]
     if sessions and (doubt := store.presence.facts.doubt_for_all):

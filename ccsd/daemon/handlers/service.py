@@ -12,7 +12,7 @@ def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
 
 def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
     sessions, facts = daemon.view.sessions(), daemon.store.presence.look(afresh=True)
-    # A client that works in none of our projects most likely has another Claude home.
+    # Claude Code that works in none of our projects most likely has another Claude home.
     folders = {session.folder for session in sessions}
     unknown: Counter[str] = Counter()
     for session in sessions:
@@ -23,7 +23,7 @@ def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
         unregistered_clients=[s.pid for s in facts.strangers if s.folder in folders],
         retention_days=daemon.keeping_policy().retention_days,
         move_problems=[*daemon.store.mover.stuck, *daemon.housekeeping.problems],
-        copy_problems=daemon.keeper.problems,
+        copy_problems=daemon.copy_worker.problems,
         transcripts=len(sessions),
         unreadable_transcripts=[session.id for session in sessions if session.error],
         damaged_lines=sum(session.summary.damaged for session in sessions),

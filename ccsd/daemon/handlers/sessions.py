@@ -73,10 +73,10 @@ _LOSSES = {
 
 
 def _describe_copy(daemon: Daemon, session: Session) -> str:
-    shelf = daemon.store.shelf
-    copy = shelf.copy_of(session)
+    copies = daemon.store.copies
+    copy = copies.copy_of(session)
     restore_hint = f"`ccsctl restore {session.id[:8]}` brings it back"
-    if earlier := shelf.replaced_by(session.id):
+    if earlier := copies.replaced_by(session.id):
         ids = ", ".join(other.id[:8] for other in earlier)
         return f"it was cut or replaced, and the fuller copy stays as {ids}; {restore_hint}"
     if copy is None or copy.transcript is None:
@@ -86,7 +86,7 @@ def _describe_copy(daemon: Daemon, session: Session) -> str:
             else "not until it closes"
         )
     if copy.manifest.loss:
-        notes = (_LOSSES[copy.manifest.loss.cause], shelf.shortfall(session), restore_hint)
+        notes = (_LOSSES[copy.manifest.loss.cause], copies.shortfall(session), restore_hint)
         return f"only the copy is left: {'; '.join(filter(None, notes))}"
     if copy.transcript.size > session.transcript.size:
         return f"it was cut or replaced, and the fuller copy stays; {restore_hint}"

@@ -18,7 +18,7 @@ from ccsd.protocol.snapshots import (
     Snapshot,
     SnapshotList,
     SnapshotRow,
-    Source,
+    SnapshotSource,
 )
 from ccsd.snapshots import queries, recalling
 from ccsd.snapshots.drafts import drafts_from
@@ -109,7 +109,7 @@ def _known_directories(daemon: Daemon) -> set[str]:
 
 
 def _read(
-    daemon: Daemon, source: Source, for_cleaning: bool = False
+    daemon: Daemon, source: SnapshotSource, for_cleaning: bool = False
 ) -> tuple[list[SnapshotStore], Contents]:
     problems: list[str] = []
     if source.database is None:

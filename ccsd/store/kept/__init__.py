@@ -1,1 +1,1 @@
-"""Compressed copies that outlive the client's cleanup."""
+"""Compressed copies that outlive Claude Code's cleanup."""

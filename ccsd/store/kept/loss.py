@@ -10,7 +10,7 @@ Cause = Literal["cleanup", "unexplained", "replaced", "purge", "deleted"]
 
 DAY = 86_400
 TRASH_SECONDS = 7 * DAY
-WATCH_SECONDS = 60  # the client stamps `.last-cleanup` only after it has deleted
+WATCH_SECONDS = 60  # Claude Code stamps `.last-cleanup` only after it has deleted
 MANY = 4
 
 

@@ -1,4 +1,4 @@
-"""The daemon's side of the launcher: running a command line for a client."""
+"""The daemon's side of the launcher: running a command line for ccsctl."""
 
 import io
 import logging
@@ -7,9 +7,9 @@ import os
 import typer
 
 from ccsctl.app import command_line, invoke, run
-from ccsctl.caller import Caller, NeedsClient
-from ccsctl.client import Ask
-from ccsctl.relayed import is_relayed
+from ccsctl.caller import Caller, RunLocally
+from ccsctl.launch.relay_rules import is_relayed
+from ccsctl.requests import Ask
 from ccsd import __version__
 from ccsd.locations import Locations
 
@@ -17,11 +17,11 @@ _DECLINED = [b"declined"]
 
 log = logging.getLogger("ccsd.relay")
 
-command_line()  # built once, before the first client waits for it
+command_line()  # built once, before ccsctl waits for it
 
 
 def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
-    """Returns the exit code, stdout and stderr, or declines, and the client runs it itself."""
+    """Returns the exit code, stdout and stderr, or declines, and ccsctl runs it itself."""
     out, err = io.StringIO(), io.StringIO()
     try:
         version, cwd, width, variables, *arguments = (frame.decode() for frame in frames)
@@ -33,7 +33,7 @@ def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
         return _DECLINED
     try:
         code = run(arguments, caller)
-    except (NeedsClient, typer.TyperException):
+    except (RunLocally, typer.TyperException):
         return _DECLINED
     except Exception:
         log.exception("a relayed command failed")

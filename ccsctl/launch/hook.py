@@ -1,4 +1,4 @@
-"""`ccsctl hook EVENT`. The client waits for it, so it imports only what Python has loaded already.
+"""`ccsctl hook EVENT`. Claude Code waits for it, so it imports only what Python has loaded already.
 
 Whatever happens, it exits 0 in time and prints nothing but a whole answer of the daemon.
 """
@@ -6,8 +6,8 @@ Whatever happens, it exits 0 in time and prints nothing but a whole answer of th
 import _signal  # type: ignore[import-not-found]
 import os
 
-from ccsctl.connecting import connect_if_running
-from ccsctl.wire import Connection
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.launch.wire import Connection
 from ccsd.locations import Locations
 
 # With Python's own start, these two stay below the 300 ms that a hook may take.
@@ -69,19 +69,19 @@ def _request(event: str, data: bytes) -> bytes:
 
 
 def _print_answer(reply: bytes) -> None:
-    """A result that is an object is the hook's output, in the client's own format."""
+    """A result that is an object is the hook's output, in Claude Code's own format."""
     if reply.startswith(_ANSWER_START):
         os.write(1, reply[len(_ANSWER_START) - 1 : -1])
 
 
 def _wake_daemon(locations: Locations) -> Connection:
-    """In a child, which lets go of the client's pipes, or the client would wait for it."""
+    """In a child, which lets go of Claude Code's pipes, or Claude Code would wait for it."""
     os.setsid()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     os.closerange(3, 1024)
     _exit_in(_WAKING_SECONDS)
-    from ccsctl.starting import start_daemon
+    from ccsctl.daemon_process import start_daemon
 
     return start_daemon(locations, welcomes=False)

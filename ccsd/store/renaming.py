@@ -1,4 +1,4 @@
-"""Appending our own records to a transcript, the way the client appends its own."""
+"""Appending our own records to a transcript, the way Claude Code appends its own."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ from ccsd.store.store import Store
 
 
 def append_record(store: Store, session: Session, record: bytes) -> None:
-    """A session that no client holds keeps its mtime, by which `claude --continue` chooses."""
+    """A session that no process holds keeps its mtime, by which `claude --continue` chooses."""
     path = Path(session.transcript.path)
     before = path.stat()
     files.append_line(path, record)
@@ -35,7 +35,7 @@ def rename(store: Store, session: Session, name: str) -> Session:
             restore = f"ccsctl restore {session.id[:8]}"
             raise CcsdError(f"only a kept copy is left of it; run `{restore}` first", "refused")
         if session.title_file is not None:
-            # The client falls back to this file when the record is far from both ends.
+            # Claude Code falls back to this file when the record is far from both ends.
             path = Path(session.transcript.path).with_suffix("") / layout.TITLE_FILE
             fields = decode(path.read_bytes(), dict[str, object]) or {}
             files.write_file(path, msgspec.json.encode(fields | {"customTitle": name}))

@@ -4,8 +4,8 @@ from typing import Any, Protocol, cast
 
 import msgspec
 
-from ccsctl.summoning import connect
-from ccsctl.wire import Connection
+from ccsctl.launch.connect import connect
+from ccsctl.launch.wire import Connection
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
@@ -17,7 +17,7 @@ class Ask(Protocol):
     def __call__(self, request: Request[R], /) -> R: ...
 
 
-class Client:
+class Requester:
     """Thread-safe: each request has its own connection. Starts the daemon if none runs."""
 
     def __init__(self, locations: Locations) -> None:
@@ -33,7 +33,7 @@ class Client:
     def _replace_older_daemon(self) -> None:
         running = exchange(connect(self._locations), Ping()).version
         if _numbers(running) < _numbers(__version__):
-            from ccsctl.starting import stop_daemon
+            from ccsctl.daemon_process import stop_daemon
 
             stop_daemon(self._locations)
 

@@ -7,10 +7,9 @@ which runs the same Typer app. Whatever cannot be relayed runs here.
 import os
 import sys
 
-from ccsctl.connecting import connect_if_running
-from ccsctl.relayed import RELAYED_VARIABLES, is_relayed, terminal_width, wants_help
-from ccsctl.short_forms import translate
-from ccsctl.summoning import connect
+from ccsctl.launch.connect import connect, connect_if_running
+from ccsctl.launch.relay_rules import RELAYED_VARIABLES, is_relayed, terminal_width, wants_help
+from ccsctl.launch.short_forms import translate
 from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
@@ -20,7 +19,7 @@ def main() -> None:
     arguments = translate(sys.argv[1:])
     try:
         if arguments[:1] == ["hook"] and len(arguments) > 1 and not wants_help(arguments):
-            from ccsctl.hook import run_hook
+            from ccsctl.launch.hook import run_hook
 
             run_hook(arguments[1])
         if arguments == ["plugin", "--if-running"]:

@@ -1,10 +1,23 @@
-"""Reaching a daemon that runs. The launcher imports this module."""
+"""Connecting to the daemon, and starting it if need be."""
 
-from ccsctl.wire import Connection
+import os
+
+from ccsctl.launch.wire import Connection
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 
 HANDSHAKE_TIMEOUT = 10.0
+
+
+def connect(locations: Locations) -> Connection:
+    connection = connect_if_running(locations)
+    if connection and os.path.exists(f"{locations.data}/welcomed"):
+        return connection
+    from ccsctl.daemon_process import start_daemon, welcome
+
+    if connection:
+        welcome(locations)
+    return connection or start_daemon(locations)
 
 
 def connect_if_running(

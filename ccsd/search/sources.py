@@ -9,9 +9,9 @@ from operator import attrgetter
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.session import Part, Session
 from ccsd.claude.summary import LONGEST_TITLE
-from ccsd.search.database import Source
-from ccsd.search.orders import Outcome, Task
-from ccsd.search.standing import Standing
+from ccsd.search.database import IndexedFile
+from ccsd.search.jobs import Outcome, Task
+from ccsd.search.session_flags import SessionFlags
 
 # Halfway through a move a file is nowhere, and its rows must wait for it.
 GRACE = 60.0
@@ -19,15 +19,15 @@ _PICTURES = (".gif", ".jpeg", ".jpg", ".pdf", ".png", ".webp")  # among the tool
 _SIGNS_OF_SAMENESS = (attrgetter("name", "size", "mtime_ns"), attrgetter("name", "inode"))
 
 
-class Ledger:
+class SourceTable:
     """Thread-safe. Readers may look into the public dictionaries without the lock."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.tasks: dict[int, Task] = {}  # by source, for each file that exists, done or not
         self.session_of: dict[int, str] = {}  # for the same sources
         self.sources_of: dict[str, list[int]] = {}  # by session, with the orphans
-        self.standing = Standing()
-        self._orphans: dict[int, tuple[Source, float]] = {}
+        self.flags = SessionFlags()
+        self._orphans: dict[int, tuple[IndexedFile, float]] = {}
         self._unfinished: set[int] = set()
         self._fresh: set[int] = set()  # unfinished because of a change that we saw
         self._unreadable: dict[int, tuple[str, float]] = {}
@@ -41,7 +41,7 @@ class Ledger:
         if session := after or before:
             self._changed.add(session.id)
 
-    def load(self, sources: list[Source]) -> None:
+    def load(self, sources: list[IndexedFile]) -> None:
         with self._lock:
             self.tasks, self.session_of, self.sources_of = {}, {}, {}
             self._unfinished, self._fresh, self._unreadable = set(), set(), {}
@@ -61,7 +61,7 @@ class Ledger:
                 self._review(self._changed.pop())
 
     def _review(self, session_id: str) -> None:
-        self.standing.note(session_id, self._catalog.versions(session_id))
+        self.flags.note(session_id, self._catalog.versions(session_id))
         known = [self._detach(number) for number in self.sources_of.get(session_id, ())]
         numbers = [source.id for source, _ in known]
         spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)
@@ -70,7 +70,7 @@ class Ledger:
                 wanted = self._pair(wanted, spare, sign)
         for session, part in wanted:
             numbers.append(number := next(self._ids))
-            self._attach(Source(number, session_id, part.name), session, part)
+            self._attach(IndexedFile(number, session_id, part.name), session, part)
         self._orphans.update((s.id, (s, since)) for s, since in known if s.id in spare)
         if numbers:
             self.sources_of[session_id] = numbers
@@ -89,8 +89,8 @@ class Ledger:
     def _pair(
         self,
         wanted: list[tuple[Session, Part]],
-        spare: dict[int, Source],
-        sign: Callable[[Source | Part], object],
+        spare: dict[int, IndexedFile],
+        sign: Callable[[IndexedFile | Part], object],
     ) -> list[tuple[Session, Part]]:
         """Gives files the spare sources with their sign, and returns the files that got none."""
         by_sign, left = {sign(source): source for source in reversed(spare.values())}, []
@@ -101,11 +101,11 @@ class Ledger:
                 left.append((session, part))
         return left
 
-    def _detach(self, number: int) -> tuple[Source, float]:
+    def _detach(self, number: int) -> tuple[IndexedFile, float]:
         self._unreadable.pop(number, None)
         return self._orphans.pop(number, None) or (self.tasks[number].source, time.monotonic())
 
-    def _attach(self, source: Source, session: Session, part: Part) -> None:
+    def _attach(self, source: IndexedFile, session: Session, part: Part) -> None:
         titles = (session.name, session.summary.ai_title) if part is session.transcript else ()
         distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
         at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))

@@ -3,22 +3,22 @@ import weakref
 import pytest
 
 from ccsd.protocol.reading import ReadConversation
-from ccsd.reading import library
+from ccsd.reading import outline_cache
 from ccsd.store.store import Store
 from tests.support.home import wait_for
 
 
 def test_a_huge_outline_is_let_go_when_no_one_reads_it(home, monkeypatch):
-    monkeypatch.setattr(library, "_MOST_RECORDS", 3)
-    monkeypatch.setattr(library, "_KEEP_LARGER_FOR", 0.5)
+    monkeypatch.setattr(outline_cache, "_MOST_RECORDS", 3)
+    monkeypatch.setattr(outline_cache, "_KEEP_LARGER_FOR", 0.5)
     session = home.session().turn().turn()
     home.locations.create()
     view = Store(home.claude, home.data).view
     view.catalog.refresh(everything=True)
-    shelf = library.Library(view)
+    outlines = outline_cache.OutlineCache(view)
 
     def outline():
-        with shelf.open(view.resolve(session.id)) as thread:
+        with outlines.open(view.resolve(session.id)) as thread:
             return weakref.ref(thread.outline)
 
     first = outline()

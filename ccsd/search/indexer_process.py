@@ -14,7 +14,7 @@ import msgspec
 
 from ccsd.errors import CcsdError
 from ccsd.search import database
-from ccsd.search.orders import Order, Outcome
+from ccsd.search.jobs import Job, Outcome
 from ccsd.search.writing import Writer
 
 
@@ -23,22 +23,22 @@ class _Reply(msgspec.Struct):
     error: tuple[int, str] | None = None  # SQLite's code and message
 
 
-class Child:
+class IndexerProcess:
     """It inherits no descriptor but its pipes, and ends when the daemon's side of them closes."""
 
     def __init__(self, path: Path) -> None:
         self._command = [sys.executable, "-P", "-m", __name__, str(path)]
         self._process: subprocess.Popen[bytes] | None = None
 
-    def carry_out(self, order: Order) -> Outcome:
+    def run_job(self, job: Job) -> Outcome:
         if self._process is None:
             pipe = subprocess.PIPE
             self._process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe)
-        orders, replies = self._process.stdin, self._process.stdout
-        assert orders and replies
+        jobs, replies = self._process.stdin, self._process.stdout
+        assert jobs and replies
         with suppress(BrokenPipeError):
-            orders.write(msgspec.json.encode(order) + b"\n")
-            orders.flush()
+            jobs.write(msgspec.json.encode(job) + b"\n")
+            jobs.flush()
         line = replies.readline()
         if not line.endswith(b"\n"):
             raise CcsdError(f"the indexer ended with status {self._process.wait()}")
@@ -60,22 +60,22 @@ class Child:
 
 
 def _serve(path: Path) -> None:
-    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def listen() -> None:
         for line in sys.stdin.buffer:
-            orders.put(line)
+            jobs.put(line)
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    decode = msgspec.json.Decoder(Order).decode
+    decode = msgspec.json.Decoder(Job).decode
     sys.setswitchinterval(0.0002)  # the thread that feeds SQLite must not wait for the reader
     writer = None
     while True:
-        order = decode(orders.get())
+        job = decode(jobs.get())
         try:
             writer = writer or Writer(database.connect(path), ThreadPoolExecutor(1))
-            reply = _Reply(writer.carry_out(order))
+            reply = _Reply(writer.run_job(job))
         except (apsw.Error, *database.DAMAGE) as error:
             reply = _Reply(error=(getattr(error, "result", apsw.SQLITE_CORRUPT), str(error)))
         sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")

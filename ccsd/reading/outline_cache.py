@@ -10,7 +10,7 @@ from ccsd.catalog.session import Part, Session
 from ccsd.catalog.view import View
 from ccsd.errors import CcsdError
 from ccsd.reading.entries import Thread
-from ccsd.reading.outline import Outline, Source
+from ccsd.reading.outline import Outline, Transcript
 
 _MOST_OUTLINES = 32
 _MOST_RECORDS = 12_000  # in all but the newest outline; each takes about 600 bytes
@@ -23,7 +23,7 @@ class _Remembered:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-class Library:
+class OutlineCache:
     """Thread-safe."""
 
     def __init__(self, view: View) -> None:
@@ -91,5 +91,5 @@ class Library:
             self._remembered.clear()
 
 
-def _source(member: Session, part: Part) -> Source:
-    return Source(Position.of(member, part, 0), part.open)
+def _source(member: Session, part: Part) -> Transcript:
+    return Transcript(Position.of(member, part, 0), part.open)

@@ -9,25 +9,25 @@ import msgspec
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
+from ccsd.store.kept.copies import Copies
 from ccsd.store.kept.copy import Copy
 from ccsd.store.kept.loss import MANY, WATCH_SECONDS, Evidence, Loss, explain
-from ccsd.store.kept.shelf import Shelf
 
 
-class Vigil:
+class LossDetector:
     """It follows the catalog in memory at once; the keeper saves what it finds."""
 
-    def __init__(self, shelf: Shelf, claude_home: Path, catalog: Catalog) -> None:
-        self._shelf, self._home, self._catalog = shelf, claude_home, catalog
+    def __init__(self, copies: Copies, claude_home: Path, catalog: Catalog) -> None:
+        self._copies, self._home, self._catalog = copies, claude_home, catalog
         self._unsettled: set[Copy] = set()
         self._losses: list[float] = []
 
     def begin(self) -> None:
         """Account for what happened while no daemon ran."""
         has_purged = layout.has_purged(self._home)
-        for copy in self._shelf.copies():
+        for copy in self._copies.copies():
             loss = copy.manifest.loss
-            if self._shelf.is_present(copy.id):
+            if self._copies.is_present(copy.id):
                 if loss or (has_purged and self._is_marked(copy)):
                     self._note_return(copy)
             elif loss is None or not loss.settled:
@@ -40,7 +40,7 @@ class Vigil:
         with self._catalog.lock:
             waiting, self._unsettled = self._unsettled, set()
             for copy in waiting:
-                if copy.manifest.loss and self._shelf.holds(copy):
+                if copy.manifest.loss and self._copies.holds(copy):
                     self._review(copy, copy.manifest.loss)
             return bool(self._unsettled)
 
@@ -55,8 +55,8 @@ class Vigil:
         session = after or before
         if session is None or session.place == "kept" or (before and after):
             return
-        copies = self._shelf.copies_of(session.id)
-        if self._shelf.is_present(session.id):
+        copies = self._copies.copies_of(session.id)
+        if self._copies.is_present(session.id):
             for copy in copies:
                 if copy.manifest.loss:
                     self._note_return(copy)
@@ -67,7 +67,7 @@ class Vigil:
                 is_witnessed = session.key[:2] == ("home", copy.folder) or len(copies) == 1
                 is_witnessed = is_witnessed and session.place == "home"
                 last_seen, size = self._catalog.looked_at, session.transcript.size
-                self._shelf.publish(copy, session)
+                self._copies.publish(copy, session)
                 self._review(copy, Loss(now, "deleted", last_seen, is_witnessed, last_size=size))
             if len(self._losses) >= MANY:
                 self.doubt_deletions()
@@ -79,7 +79,7 @@ class Vigil:
     def _note_return(self, copy: Copy) -> None:
         """From here on, no earlier purge or replacement speaks for this session."""
         copy.manifest.in_place_since, copy.manifest.replaced_by = time.time(), None
-        self._shelf.set_loss(copy, None)
+        self._copies.set_loss(copy, None)
 
     def _review(self, copy: Copy, loss: Loss) -> None:
         evidence = Evidence(
@@ -92,9 +92,9 @@ class Vigil:
         is_settled = not loss.witnessed or abs(time.time() - loss.at) > WATCH_SECONDS
         loss = msgspec.structs.replace(loss, cause=explain(loss, evidence), settled=is_settled)
         if loss != copy.manifest.loss:
-            self._shelf.set_loss(copy, loss)
+            self._copies.set_loss(copy, loss)
             if loss.cause == "purge":
-                for earlier in self._shelf.earlier_copies(copy.id):
-                    self._shelf.set_loss(earlier, msgspec.structs.replace(loss, settled=True))
+                for earlier in self._copies.earlier_copies(copy.id):
+                    self._copies.set_loss(earlier, msgspec.structs.replace(loss, settled=True))
         if not is_settled:
             self._unsettled.add(copy)

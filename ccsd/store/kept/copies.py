@@ -15,7 +15,7 @@ from ccsd.store.kept.loss import Cause, Loss
 _UNREAD = Summary()
 
 
-class Shelf:
+class Copies:
     """The disk changes only under the store's lock."""
 
     def __init__(self, root: Path, catalog: Catalog) -> None:

@@ -10,7 +10,7 @@ import apsw
 
 from ccsd import files
 from ccsd.search import database, lookup
-from ccsd.search.database import Source
+from ccsd.search.database import IndexedFile
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +23,10 @@ class Busy(Exception):
     """It was not the caller's turn in time."""
 
 
-class Access:
+class Connections:
     """One reader and one writer at a time. Reading never waits for writing."""
 
-    def __init__(self, path: Path, on_open: Callable[[list[Source]], None]) -> None:
+    def __init__(self, path: Path, on_open: Callable[[list[IndexedFile]], None]) -> None:
         self.path = path
         self.epoch = 0  # changes whenever the database is closed
         self._on_open = on_open

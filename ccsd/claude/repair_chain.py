@@ -1,6 +1,6 @@
 """Making one unbroken, valid conversation of the records that travel.
 
-The client follows `parentUuid` and silently loses everything before a gap, and the API refuses
+Claude Code follows `parentUuid` and silently loses everything before a gap, and the API refuses
 a tool call that the next message does not answer.
 """
 
@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from ccsd.claude.portable import Compaction, Json, Porter, Stored, text_block
+from ccsd.claude.export_filter import Compaction, ExportFilter, Json, Stored, text_block
 
 _ID = re.compile(r"[\w-]{1,128}", re.A)
 _NO_RESULT = "[This call had no result when the session was shared.]"
@@ -18,22 +18,24 @@ _NO_BEGINNING = "[The beginning of this conversation is missing.]"
 _CONTEXT = ("timestamp", "cwd", "gitBranch", "version")
 
 
-def mended(chain: Sequence[Stored], porter: Porter, fields: Json) -> Iterator[Json]:
+def repaired(chain: Sequence[Stored], export_filter: ExportFilter, fields: Json) -> Iterator[Json]:
     """`chain` is in the conversation's order. Every record gets `fields`."""
     linker = _Linker(chain, fields)
-    for stored, record in _paired(chain, porter):
+    for stored, record in _paired(chain, export_filter):
         if not linker.has_begun and record["type"] == "assistant":
             yield linker.link(None, _user(_NO_BEGINNING, record) | {"isMeta": True})
         yield linker.link(stored, record)
 
 
-def _paired(chain: Sequence[Stored], porter: Porter) -> Iterator[tuple[Stored | None, Json]]:
+def _paired(
+    chain: Sequence[Stored], export_filter: ExportFilter
+) -> Iterator[tuple[Stored | None, Json]]:
     """Whatever comes between a call and its result is held back until the result is in."""
     calls = _Calls()
     held: list[tuple[Stored, Json]] = []
     last: Json = {}
     for stored in chain:
-        if (record := porter.record(stored)) is None:
+        if (record := export_filter.record(stored)) is None:
             continue
         if record["type"] == "assistant":
             ends_wait = calls.begins_reply(record["message"], last)
@@ -70,7 +72,7 @@ class _Calls:
         return wanted
 
     def begins_reply(self, message: Json, last: Json) -> bool:
-        """The client joins the records of one reply by their message id."""
+        """Claude Code joins the records of one reply by their message id."""
         follows_reply = last.get("type") == "assistant"
         is_under_way = follows_reply or (message["id"] and (self.waiting or _has_result(last)))
         is_new = message["id"] != self._reply[0] or not is_under_way
@@ -147,7 +149,7 @@ class _Linker:
         return links | record | self._fields
 
     def _compaction(self, old: Compaction) -> Json:
-        """One dropped uuid in these lists, and the client loses all that they preserve."""
+        """One dropped uuid in these lists, and Claude Code loses all that they preserve."""
         trigger = "manual" if old.trigger == "manual" else "auto"
         new: Json = {"trigger": trigger, "preTokens": old.pre_tokens}
         if old.post_tokens is not None:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from ccsd.catalog.session import Session
 
 
-class Standing:
+class SessionFlags:
     def __init__(self) -> None:
         self.recency: dict[str, tuple[float, str]] = defaultdict(lambda: (0, ""))
         self.headless: set[str] = set()

@@ -23,20 +23,20 @@ log = logging.getLogger(__name__)
 
 def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -> None:
     """Bring one session's copy up to date. Files that have left its side stay in the copy."""
-    shelf, root = store.shelf, store.root_of(session)
-    copy = shelf.claim(session) or shelf.new_copy(session)
-    for stray in shelf.strays(session.id):
+    copies, root = store.copies, store.root_of(session)
+    copy = copies.claim(session) or copies.new_copy(session)
+    for stray in copies.strays(session.id):
         reason = (
-            f"it vanished from {stray.folder}; that one is {shelf.set_aside(stray, 'unexplained')}"
+            f"it vanished from {stray.folder}; that one is {copies.set_aside(stray, 'unexplained')}"
         )
         store.history.add("separated", session.id, reason)
     transcript = root / copy.transcript_name
     status = transcript.stat()
     is_changed = copy.transcript and not copy.is_current(copy.transcript_name, status)
     if is_changed and not copy.is_held_by(copy.transcript_name, transcript):
-        reason = f"it was cut or replaced; the earlier one is {shelf.set_aside(copy, 'replaced')}"
+        reason = f"it was cut or replaced; the earlier one is {copies.set_aside(copy, 'replaced')}"
         store.history.add("separated", session.id, reason)
-        copy = shelf.new_copy(session)
+        copy = copies.new_copy(session)
     failure = None
     for name in _names_to_keep(store, session):
         path = root / name
@@ -49,7 +49,7 @@ def keep(store: Store, session: Session, remake: frozenset[str] = frozenset()) -
             failure = error
     copy.manifest.in_place_since, copy.manifest.checked_at = status.st_ctime, time.time()
     copy.save()
-    shelf.publish(copy, session)
+    copies.publish(copy, session)
     if failure:
         raise failure
 
@@ -64,7 +64,7 @@ def _names_to_keep(store: Store, session: Session) -> list[str]:
     ]
 
 
-class Keeper:
+class CopyWorker:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._policy: Policy | None = None
@@ -86,9 +86,9 @@ class Keeper:
             self._changed.update(s.id for s in store.catalog.sessions() if s.place == "home")
             self._empty_trash(policy)
             self._policy, self._reviewed_at = policy, time.monotonic()
-        delay = _WATCH_LOSSES if store.vigil.settle() else _REVIEW_EVERY
+        delay = _WATCH_LOSSES if store.loss_detector.settle() else _REVIEW_EVERY
         with store.lock:
-            store.shelf.save()
+            store.copies.save()
         self._is_disk_full = False
         waits = [(session, self._wait_for(session)) for session in self._take_stale(policy)]
         # Oldest first: the cleanup takes those next.
@@ -114,19 +114,19 @@ class Keeper:
         return [s for s in versions if s.place == "home" and self._is_stale(s, policy)]
 
     def _is_stale(self, session: Session, policy: Policy) -> bool:
-        copy = self._store.shelf.copy_of(session)
+        copy = self._store.copies.copy_of(session)
         if copy is None or copy.transcript is None:
             return bool(session.summary.messages) and policy.wants(session)
         kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts()}
         parts = (session.transcript, *session.side_parts)
         is_stale = any((part.name, part.size, part.mtime_ns) not in kept for part in parts)
-        return bool(self._store.shelf.strays(session.id)) or (is_stale and policy.wants(session))
+        return bool(self._store.copies.strays(session.id)) or (is_stale and policy.wants(session))
 
     def _wait_for(self, session: Session) -> float:
         verdict = self._store.presence.verdict([session])
         retry_in = self._failed.get(session.id, (0, ""))[0] - time.monotonic()
         # A first copy is worth more than the chance that it must be made again.
-        is_first = verdict.liveness != "open" and self._store.shelf.copy_of(session) is None
+        is_first = verdict.liveness != "open" and self._store.copies.copy_of(session) is None
         if verdict.liveness == "closed" or is_first:
             return retry_in
         until_quiet_for_a_day = session.modified_ns / 1e9 + DAY - time.time()
@@ -137,7 +137,7 @@ class Keeper:
         try:
             with store.lock:
                 session = store.current(session)
-                if not has_room(store.shelf.root, session.transcript.size):
+                if not has_room(store.copies.root, session.transcript.size):
                     self._is_disk_full = True
                     return _RETRY
                 if session.place == "home" and store.catalog.get(session.id):
@@ -153,12 +153,12 @@ class Keeper:
         store = self._store
         with store.lock:
             store.catalog.refresh()
-            for copy in store.shelf.copies():
+            for copy in store.copies.copies():
                 session, loss = store.catalog.get(copy.id), copy.manifest.loss
                 if session and session.place == "kept" and loss:
                     if reason := policy.erases(session, loss):
                         store.erasing.add(copy.id)
-                        store.shelf.erase(copy.id, [copy.folder])
+                        store.copies.erase(copy.id, [copy.folder])
                         store.history.add("deleted", copy.id, reason)
             deleting.clear_caches(store)
 
@@ -175,7 +175,7 @@ class Keeper:
     def verify(self) -> list[str]:
         """Remakes what is damaged from the living files, and names what it cannot."""
         store, damaged = self._store, []
-        for copy in store.shelf.copies():
+        for copy in store.copies.copies():
             with store.lock:
                 if not copy.path.exists():
                     continue
@@ -189,7 +189,7 @@ class Keeper:
         return damaged
 
     def status(self, policy: Policy) -> KeepingStatus:
-        copies = self._store.shelf.copies()
+        copies = self._store.copies.copies()
         losses = [copy.manifest.loss for copy in copies]
         return KeepingStatus(
             off_because=policy.off_because,
@@ -200,14 +200,14 @@ class Keeper:
 
     @property
     def problems(self) -> list[str]:
-        shelf = self._store.shelf
-        problems = [f"cannot read a kept copy: {why}" for why in shelf.unreadable]
+        copies = self._store.copies
+        problems = [f"cannot read a kept copy: {why}" for why in copies.unreadable]
         if self._is_disk_full:
             problems.append("keeping is paused, because the disk is nearly full")
         reasons = {why: session_id for session_id, (_, why) in list(self._failed.items())}
         problems += [f"cannot keep a copy of {i[:8]}: {why}" for why, i in reasons.items()][:3]
         lost = [
-            c.id[:8] for c in shelf.copies() if (x := c.manifest.loss) and x.cause == "unexplained"
+            c.id[:8] for c in copies.copies() if (x := c.manifest.loss) and x.cause == "unexplained"
         ]
         if lost:
             more = f" and {len(lost) - _NAMED_LOSSES} more" if len(lost) > _NAMED_LOSSES else ""

@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 import typer
 
 from ccsctl.caller import Caller
-from ccsctl.commands.browsing import PANEL
 from ccsctl.commands.options import Json
+from ccsctl.commands.sessions import PANEL
 from ccsd.errors import CcsdError
 from ccsd.protocol.control import Ping
-from ccsd.protocol.snapshots import ListSnapshots, Source
+from ccsd.protocol.snapshots import ListSnapshots, SnapshotSource
 
 app = typer.Typer()
 
@@ -84,7 +84,7 @@ def _first_page(caller: Caller, snapshots: bool, database: str | None) -> str:
     """Asks the daemon first, so that what would fail in the browser fails here."""
     caller.ask(Ping())
     if database is not None:
-        caller.ask(ListSnapshots(Source(database=caller.path(database)), limit=0))
+        caller.ask(ListSnapshots(SnapshotSource(database=caller.path(database)), limit=0))
         return "/snapshots?" + urlencode({"db": caller.path(database)})
     if not snapshots:
         return "/"

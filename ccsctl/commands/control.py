@@ -8,8 +8,8 @@ import typer
 
 from ccsctl import text
 from ccsctl.caller import Caller
+from ccsctl.commands.changes import ccs_directory
 from ccsctl.commands.options import Json
-from ccsctl.commands.upkeep import ccs_directory
 from ccsctl.tables import print_fields
 from ccsd.protocol.control import GetStatus, IndexStatus, KeepingStatus, Ping, Status
 
@@ -31,7 +31,7 @@ def start(context: typer.Context, json: Json = False) -> None:
 @app.command(rich_help_panel=PANEL)
 def stop(context: typer.Context, json: Json = False) -> None:
     """Stop the daemon. The next command that needs it starts it again."""
-    from ccsctl.starting import stop_daemon
+    from ccsctl.daemon_process import stop_daemon
 
     caller = Caller.of(context)
     was_running = stop_daemon(caller.locations)
@@ -85,7 +85,7 @@ def status(
 
 
 def _is_running(caller: Caller) -> bool:
-    from ccsctl.starting import is_locked
+    from ccsctl.daemon_process import is_locked
 
     return is_locked(caller.locations)
 
@@ -103,7 +103,7 @@ def _index(index: IndexStatus) -> str:
 
 
 def _wait(caller: Caller, request: GetStatus) -> Status:
-    caller.needs_client()
+    caller.run_locally()
     state = caller.ask(request)
     if not state.unfinished:
         return state

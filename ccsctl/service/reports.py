@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 
-class Step(msgspec.Struct):
+class Report(msgspec.Struct):
     part: str
     outcome: Literal["done", "planned", "skipped", "left", "failed"]
     detail: str

@@ -6,18 +6,18 @@ from functools import cached_property
 
 from ccsd.catalog.session import Key, Session
 from ccsd.catalog.view import FINDABLE, View
-from ccsd.search.database import ROW_BITS, SOURCE_BITS, Kind, first_row, source_of
-from ccsd.search.ledger import Ledger
+from ccsd.search.database import ROW_BITS, SOURCE_BITS, TextKind, first_row, source_of
 from ccsd.search.lookup import ALWAYS, Expression, Lookup
+from ccsd.search.sources import SourceTable
 
-_KINDS = tuple(Kind)  # iterating an enum is slow
+_KINDS = tuple(TextKind)  # iterating an enum is slow
 
 
 class Conversations:
     """Leads from rows to conversations and back. A conversation goes by the id of its head."""
 
-    def __init__(self, view: View, ledger: Ledger, lookup: Lookup) -> None:
-        self.view, self.ledger, self.lookup = view, ledger, lookup
+    def __init__(self, view: View, source_table: SourceTable, lookup: Lookup) -> None:
+        self.view, self.source_table, self.lookup = view, source_table, lookup
         self._lineage = view.catalog.lineage()
         self._followers = set(self._lineage.follows)
         self._chosen: dict[str, Session] = {}  # among namesakes
@@ -26,17 +26,17 @@ class Conversations:
     def find(self, expression: Expression) -> "Found":
         rows = self.lookup.rows(expression)
         if self.lookup.times != ALWAYS:
-            titles = bisect_left(rows, first_row(Kind.prompt))
+            titles = bisect_left(rows, first_row(TextKind.prompt))
             rows[:titles] = filter(self._is_title_in_time, rows[:titles])
         return Found(self, rows)
 
     def _is_title_in_time(self, row: int) -> bool:
-        session = self.view.catalog.get(self.ledger.session_of.get(source_of(row), ""))
+        session = self.view.catalog.get(self.source_table.session_of.get(source_of(row), ""))
         since, until = self.lookup.times
         return session is not None and since <= int(session.updated_at.timestamp()) <= until
 
     def of_sources(self, sources: Iterable[int]) -> set[str]:
-        return self.of_sessions(filter(None, map(self.ledger.session_of.get, sources)))
+        return self.of_sessions(filter(None, map(self.source_table.session_of.get, sources)))
 
     def of_sessions(self, session_ids: Iterable[str]) -> set[str]:
         found = set(session_ids)
@@ -46,18 +46,23 @@ class Conversations:
 
     def sources(self, head: str) -> list[int]:
         """The head's first, and none of a file that is gone."""
-        ledger = self.ledger
+        source_table = self.source_table
         members = self._lineage.members(head)
-        return [n for i in members for n in ledger.sources_of.get(i, ()) if n in ledger.session_of]
+        return [
+            n
+            for i in members
+            for n in source_table.sources_of.get(i, ())
+            if n in source_table.session_of
+        ]
 
     def messages(self, head: str) -> int:
         members = map(self.view.catalog.get, self._lineage.members(head))
         return sum(member.summary.messages for member in members if member)
 
     def showable(self, heads: set[str]) -> set[str]:
-        standing, catalog = self.ledger.standing, self.view.catalog
-        hidden = heads & standing.empty
-        kept = filter(None, map(catalog.get, heads & standing.only_kept))
+        flags, catalog = self.source_table.flags, self.view.catalog
+        hidden = heads & flags.empty
+        kept = filter(None, map(catalog.get, heads & flags.only_kept))
         hidden.update(session.id for session in filter(catalog.is_trashed, kept))
         # Another member can stand for such a head.
         return heads - {head for head in hidden if not self.representative(head)}
@@ -69,7 +74,7 @@ class Conversations:
         catalog = self.view.catalog
         versions = catalog.versions(head)
         namesakes = [session for session in versions if session.place == versions[0].place]
-        sources, tasks = self.sources(head), self.ledger.tasks
+        sources, tasks = self.sources(head), self.source_table.tasks
         for session in (namesake for namesake in namesakes if namesake.key in allowed):
             foreign = {part.path for other in namesakes for part in catalog.parts(other)}
             foreign -= {part.path for part in catalog.parts(session)}
@@ -93,15 +98,15 @@ class Found:
     def __init__(self, conversations: Conversations, rows: list[int]) -> None:
         self.rows = rows
         self._conversations = conversations
-        self._starts = [bisect_left(rows, first_row(kind)) for kind in range(len(Kind) + 1)]
+        self._starts = [bisect_left(rows, first_row(kind)) for kind in range(len(TextKind) + 1)]
 
-    def count(self, *kinds: Kind) -> int:
+    def count(self, *kinds: TextKind) -> int:
         return sum(self._starts[kind + 1] - self._starts[kind] for kind in kinds)
 
     @cached_property
     def heads_by_kind(self) -> list[set[str]]:
         found = []
-        for kind in Kind:
+        for kind in TextKind:
             # A common word has a hundred thousand rows, so no Python code runs for each.
             rows = self.rows[self._starts[kind] : self._starts[kind + 1]]
             shifted = set(map(ROW_BITS.__rrshift__, rows))
@@ -113,13 +118,13 @@ class Found:
     def heads(self) -> set[str]:
         return set().union(*self.heads_by_kind)
 
-    def best_kind(self, head: str) -> Kind | None:
+    def best_kind(self, head: str) -> TextKind | None:
         for kind, heads in zip(_KINDS, self.heads_by_kind, strict=True):
             if head in heads:
                 return kind
         return None
 
-    def rows_of(self, kind: Kind, sources: list[int]) -> list[int]:
+    def rows_of(self, kind: TextKind, sources: list[int]) -> list[int]:
         rows, found = self.rows, []
         for source in sources:
             first = first_row(kind, source)

@@ -1,13 +1,13 @@
-"""Which commands the daemon runs for a client, and on what facts. The launcher imports this."""
+"""Which commands the daemon runs for ccsctl, and on what facts. The launcher imports this."""
 
 import os
 
-# Running one of these twice does no harm, so a relay that fails can be repeated in the client.
+# Running one of these twice does no harm, so a relay that fails can be repeated in ccsctl.
 RELAYED = {
     *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
     *("archive", "restore", "rename", "dedupe"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
-    "plugin",  # those of its calls that are not safe to repeat ask for the client
+    "plugin",  # those of its calls that are not safe to repeat ask for ccsctl
 }
 RELAYED_VARIABLES = (
     *("TZ", "NO_COLOR", "TERM", "COLUMNS"),

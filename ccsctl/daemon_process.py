@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from ccsctl.connecting import connect_if_running
+from ccsctl.launch.connect import connect_if_running
+from ccsctl.launch.wire import Connection
 from ccsctl.service.manager import daemon_command
 from ccsctl.service.managers import installed_service
-from ccsctl.wire import Connection
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 
@@ -54,7 +54,7 @@ def start_daemon(locations: Locations, welcomes: bool = True) -> Connection:
 
 @contextmanager
 def _turn_to_start(locations: Locations) -> Iterator[None]:
-    """Of many clients at once, one starts it."""
+    """Of many commands at once, one starts it."""
     locations.create()
     with open(f"{locations.data}/start.lock", "wb") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)

@@ -1,6 +1,6 @@
 """The allow-list: the parts of a record that make sense on another machine.
 
-A `Stored` record can hold nothing else, and `Porter` builds each result field by field.
+A `Stored` record can hold nothing else, and `ExportFilter` builds each result field by field.
 """
 
 import re
@@ -100,7 +100,7 @@ def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
 
 
 def timestamp(moment: datetime) -> str:
-    """A time in UTC as the client spells it, since readers compare them as text."""
+    """A time in UTC as Claude Code spells it, since readers compare them as text."""
     return moment.isoformat(timespec="milliseconds")[:23] + "Z"
 
 
@@ -115,7 +115,7 @@ def _label(pair: Json, key: str) -> str:
 
 
 @dataclass
-class Porter:
+class ExportFilter:
     rewrite: Rewrite
     thinking: bool = False
     images: bool = False
@@ -123,7 +123,7 @@ class Porter:
 
     def record(self, stored: Stored) -> Json | None:
         """Without its place in the chain. None if nothing of it travels."""
-        # The client shows these to its user and never sends them, so they can hold anything.
+        # Claude Code shows these to its user and never sends them, so they can hold anything.
         record = None if stored.is_display_only else self._body(stored)
         if record is None:
             return None

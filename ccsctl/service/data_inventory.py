@@ -32,7 +32,7 @@ _BOOKKEEPING = ("format", "daemon.lock", "start.lock")
 
 
 @dataclass
-class Copies:
+class SortedCopies:
     spare: list[Path] = field(default_factory=list)  # the Claude home has every byte of these
     expired: list[Path] = field(default_factory=list)
     trashed: list[Path] = field(default_factory=list)
@@ -56,9 +56,9 @@ def unsettled_moves(data: Path) -> list[Path]:
     return list(data.glob("journal/*.json"))
 
 
-def sort_copies(data: Path, roots: list[Path]) -> Copies:
+def sort_copies(data: Path, roots: list[Path]) -> SortedCopies:
     """By the bytes under `roots` now, not by what the daemon last saw."""
-    copies = Copies()
+    copies = SortedCopies()
     present = {
         path.stem: path.parent.name for root in roots for path in root.glob("projects/*/*.jsonl")
     }

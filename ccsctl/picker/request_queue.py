@@ -16,7 +16,7 @@ _REST_PER_WORK = 10
 _LONGEST_REST = 3.0
 
 
-class Lane:
+class RequestQueue:
     """Runs jobs in turn. Its thread is a daemon, so leaving does not wait for a query."""
 
     def __init__(self, deliver: Deliver, latest_only: bool) -> None:

@@ -3,7 +3,7 @@
 import msgspec
 
 from ccsd.catalog.session import Part
-from ccsd.search.database import Source
+from ccsd.search.database import IndexedFile
 
 COST_OF_A_FILE = 20_000
 _CHECKING_IS_CHEAPER = 16  # than indexing
@@ -12,7 +12,7 @@ _CHECKING_IS_CHEAPER = 16  # than indexing
 class Task(msgspec.Struct, array_like=True, gc=False):
     """A file as it is now, and what the index has of it. The talk is indexed before the tools."""
 
-    source: Source
+    source: IndexedFile
     part: Part
     titles: tuple[str, ...]
     at: int  # the time of text that has none of its own
@@ -63,9 +63,9 @@ class Merge(msgspec.Struct, tag=True):
 
 
 class Outcome(msgspec.Struct):
-    sources: list[Source] = []
+    sources: list[IndexedFile] = []
     unreadable: dict[int, str] = {}  # by source; "" for a file that has moved or gone
     has_merged: bool = False
 
 
-Order = Advance | Merge
+Job = Advance | Merge

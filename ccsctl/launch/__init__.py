@@ -1,0 +1,1 @@
+"""What runs before a command is relayed. It imports only what Python has loaded already."""
