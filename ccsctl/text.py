@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 
 from rich.cells import cell_len, set_cell_size
 
-_ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+from ccsd.escapes import ESCAPES
+
 # Control characters, the overrides that reorder a line, and what is not Unicode at all.
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-_UNSAFE = re.compile(f"{_ESCAPES}|{_CONTROLS}")
+_UNSAFE = re.compile(f"{ESCAPES.pattern}|{_CONTROLS}")
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}

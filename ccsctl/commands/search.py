@@ -4,7 +4,7 @@ import os
 import re
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, cast, get_args
 
 import typer
 from typer.core import TyperCommand
@@ -14,7 +14,7 @@ from ccsctl.caller import Caller
 from ccsctl.commands.options import Json, Project, complete_ref, duration_seconds
 from ccsctl.tables import marks
 from ccsd.errors import CcsdError
-from ccsd.protocol.search import Hit, Match, Search
+from ccsd.protocol.search import Hit, Kind, Match, Search
 
 app = typer.Typer()
 
@@ -26,11 +26,8 @@ _INDENT = "  "
 _LONGEST_TITLE = 80
 
 
-class KindChoice(StrEnum):
-    TITLE = "title"
-    PROMPT = "prompt"
-    REPLY = "reply"
-    TOOL = "tool"
+# Typer takes no list of a Literal.
+KindChoice = StrEnum("KindChoice", get_args(Kind))  # type: ignore[misc]
 
 
 class _WithExclusions(TyperCommand):
@@ -95,7 +92,7 @@ def search(
         caller.scope(project),
         since=_moment(caller, "--since", since, time.min),
         until=_moment(caller, "--until", until, time.max),
-        kinds=[kind.value for kind in kinds or ()],
+        kinds=[cast(Kind, kind.value) for kind in kinds or ()],
         file=_file(caller, file) if file else None,
         exclude=exclude,
         limit=limit or None,

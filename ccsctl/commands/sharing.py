@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
@@ -16,13 +16,12 @@ from ccsctl.commands.open import exec_claude, open_session
 from ccsctl.commands.options import DryRun, Json, Project, complete_ref
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import SessionRow
-from ccsd.protocol.sharing import GetShareSource
+from ccsd.protocol.sharing import Format, GetShareSource
 
 if TYPE_CHECKING:
     from ccsd.share.exporting import ExportReport
 
 PANEL = "Share and save"
-Format = Literal["json", "md", "html"]
 
 _FORMATS: dict[str, Format] = {".md": "md", ".html": "html"}
 _AGENT_DECK_TIMEOUT = 60

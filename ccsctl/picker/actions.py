@@ -1,7 +1,7 @@
 """What the keys ask of the daemon. Each blocks, and says in a line how it went."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ccsctl import text
 from ccsctl.caller import Caller
@@ -9,10 +9,9 @@ from ccsctl.requests import Ask
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Rename, Restore
 from ccsd.protocol.sessions import GetInfo, SessionRow
-from ccsd.protocol.sharing import GetShareSource
+from ccsd.protocol.sharing import Format, GetShareSource
 
 T = TypeVar("T")
-Format = Literal["json", "md", "html"]
 
 
 class Notice(NamedTuple):

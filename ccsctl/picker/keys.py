@@ -4,8 +4,8 @@ from typing import Literal
 
 from rich.text import Text
 
-from ccsctl.picker.actions import Format
 from ccsctl.picker.drawing import BOLD, DIM, KEY, MARK, OPEN
+from ccsd.protocol.sharing import Format
 
 Mode = Literal["list", "search", "rename", "export", "help"]
 

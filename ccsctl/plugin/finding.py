@@ -1,6 +1,6 @@
 """The tools of /find-session."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 
@@ -9,6 +9,7 @@ from ccsctl.plugin.messages import Answer, Call
 from ccsctl.plugin.running import MOST_CHARACTERS, capturing, command, quoted
 from ccsctl.tables import print_sessions
 from ccsd.errors import CcsdError
+from ccsd.protocol.search import Kind
 from ccsd.protocol.sessions import Count, FindSessions, GetInfo
 
 _SOURCE = "from past sessions"
@@ -24,7 +25,7 @@ class SearchInput(msgspec.Struct):
     query: str
     project: str | None = None
     since: str | None = None
-    kind: Literal["title", "prompt", "reply", "tool"] | None = None
+    kind: Kind | None = None
     limit: Annotated[int, msgspec.Meta(ge=1, le=20)] = 8
 
 

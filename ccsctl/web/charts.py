@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from ccsctl import text
 from ccsctl.web import snapshots
-from ccsctl.web.sessions import FINDABLE
 from ccsctl.web.visit import Visit, project_labels, url
-from ccsd.protocol.sessions import ListSessions
+from ccsd.protocol.sessions import FINDABLE, ListSessions
 from ccsd.protocol.snapshots import ListSnapshots
 
 _MOST_BARS = 10

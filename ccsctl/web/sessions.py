@@ -12,9 +12,8 @@ from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Change, Restore
 from ccsd.protocol.reading import Page, ReadConversation
 from ccsd.protocol.search import Hit, Search
-from ccsd.protocol.sessions import ListSessions, Scope, State
-
-FINDABLE: list[State] = ["active", "pending", "archived", "expired"]
+from ccsd.protocol.sessions import FINDABLE, ListSessions, Scope, State
+from ccsd.protocol.sharing import Format
 
 _STEPS = 40
 _LARGEST_PAGE = 150_000
@@ -110,7 +109,7 @@ def _told(changes: list[Change]) -> Response:
 
 def export(visit: Visit) -> Response:
     from ccsd.protocol.sharing import GetShareSource
-    from ccsd.share.exporting import ExportOptions, Format, export_session
+    from ccsd.share.exporting import ExportOptions, export_session
 
     chosen = next((each for each in get_args(Format) if each == visit.get("format")), None)
     if chosen is None:

@@ -12,12 +12,9 @@ from ccsd.catalog.liveness import Verdict
 from ccsd.catalog.presence import Presence
 from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError
-from ccsd.protocol.sessions import Scope, SessionRow, State
+from ccsd.protocol.sessions import FINDABLE, Scope, SessionRow, State
 
 Row = TypeVar("Row", bound=SessionRow)
-
-LISTED: tuple[State, ...] = ("active", "pending", "expired")
-FINDABLE: tuple[State, ...] = (*LISTED, "archived")
 
 
 @dataclass

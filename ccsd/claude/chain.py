@@ -6,13 +6,14 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from ccsd.claude.records import MESSAGE_TYPES, Record, command_text, is_turn, texts
+from ccsd.claude.events import Command, Event, Prompt, Result
+from ccsd.claude.interpreter import interpret, is_turn
+from ccsd.claude.records import MESSAGE_TYPES, Record
 
 T = TypeVar("T")
 
 # Old versions chain through progress records, of which a file can hold millions.
 _MOST_DETOURS = 4096
-_CAVEAT = ("Caveat: The messages below", "<local-command-caveat>")
 
 Role = Literal["reply", "result", "message", "boundary", "note"]
 
@@ -58,20 +59,20 @@ class Chain(Generic[T]):
             self._detour(record.uuid, parent_uuid)
         return False
 
-    def add(self, record: Record, value: T) -> None:
+    def add(self, record: Record, events: list[Event], value: T) -> None:
         parent = self._parent_uuid(record)
         # Old versions write the caveat before local commands once, and hang every later `! command`
         # on it. That is no rewind.
-        if parent in self._caveats and _is_local_command(record):
+        if parent in self._caveats and any(map(_is_command, events)):
             parent = self._latest
-        elif record.is_meta and _opening(record).startswith(_CAVEAT):
+        elif record.is_meta and not events:
             self._caveats.add(record.uuid)
         if not record.is_sidechain:
             self._latest = record.uuid
         self.by_uuid[record.uuid] = link = Link(
             len(self.links),
             parent,
-            _role(record),
+            _role(record, events),
             record.message.id if record.message else None,
             is_turn(record),
             bool(record.is_sidechain),
@@ -148,23 +149,16 @@ class Chain(Generic[T]):
         return [link for run in runs for link in reversed(run)]
 
 
-def _opening(record: Record) -> str:
-    return next(iter(texts(record.message.content)), "") if record.message else ""
+def _is_command(event: Event) -> bool:
+    return isinstance(event, Command) or (isinstance(event, Prompt) and event.text[:1] in "!/")
 
 
-def _is_local_command(record: Record) -> bool:
-    opening = _opening(record)
-    return opening.startswith("<bash-input>") or bool(command_text(opening))
-
-
-def _role(record: Record) -> Role:
+def _role(record: Record, events: list[Event]) -> Role:
     if record.type not in MESSAGE_TYPES:
         return "boundary" if record.subtype == "compact_boundary" else "note"
     if record.type == "assistant":
         return "reply"
-    content = record.message.content if record.message else ""
-    is_result = not isinstance(content, str) and any(b.type == "tool_result" for b in content)
-    return "result" if is_result else "message"
+    return "result" if any(isinstance(event, Result) for event in events) else "message"
 
 
 def live_chain(records: Iterable[tuple[Record, T]]) -> list[T]:
@@ -172,5 +166,5 @@ def live_chain(records: Iterable[tuple[Record, T]]) -> list[T]:
     chain: Chain[T] = Chain()
     for record, value in records:
         if chain.wants(record):
-            chain.add(record, value)
+            chain.add(record, interpret(record), value)
     return [link.value for link in chain.live()]

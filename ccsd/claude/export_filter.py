@@ -9,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from ccsd.claude import records
+from ccsd.claude.interpreter import sent_to_model
 from ccsd.claude.reader import decode
 from ccsd.claude.summary import parse_time
 
@@ -37,7 +38,6 @@ class Media(msgspec.Struct, gc=False):
 
 
 class Block(records.Block, gc=False):
-    thinking: str = ""
     signature: str = ""
     source: Media | None = None
     tool_name: str = ""
@@ -52,7 +52,6 @@ class Message(records.Message, gc=False):
 
 class Attachment(records.Attachment, rename="camel", gc=False):
     prompt: Content = ""  # type: ignore[assignment]
-    command_mode: str = "prompt"
     snippet: str = ""
 
 
@@ -81,7 +80,6 @@ class Stored(records.Record, rename="camel", gc=False):
     compact_metadata: Compaction | None = None
     version: str | None = None
     is_api_error_message: bool | None = None
-    is_display_only: bool | None = None
 
 
 def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
@@ -92,7 +90,7 @@ def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
         record.type, record.cwd = same(record.type), same(record.cwd)
         record.git_branch, record.version = same(record.git_branch), same(record.version)
         if record.message:
-            record.message.model = same(record.message.model)
+            record.message.model, record.message.usage = same(record.message.model), msgspec.Raw()
         if record.parent_uuid == previous:
             record.parent_uuid = previous
         previous = record.uuid
@@ -133,16 +131,10 @@ class ExportFilter:
         return record | {key: self.rewrite(text, "") for key, text in labels.items() if text}
 
     def _body(self, stored: Stored) -> Json | None:
-        message, attachment = stored.message, stored.attachment
-        if stored.type == "assistant" and message:
-            return self._reply(stored, message)
-        if stored.type == "user" and message:
-            return self._prompt(stored, message.content, stored.origin, "")
-        if stored.type == "attachment" and attachment and attachment.type == "queued_command":
-            usual = "human" if attachment.command_mode == "prompt" else attachment.command_mode
-            return self._prompt(
-                stored, attachment.prompt, attachment.origin or stored.origin, usual
-            )
+        if stored.type == "assistant" and stored.message:
+            return self._reply(stored, stored.message)
+        if sent := sent_to_model(stored):
+            return self._prompt(stored, cast(Content, sent[0]), sent[1])
         if stored.type == "system" and stored.subtype in ("compact_boundary", "local_command"):
             content = self.rewrite(decode(stored.content, str) or "", "").strip()
             if stored.subtype == "compact_boundary":
@@ -151,14 +143,12 @@ class ExportFilter:
             return record | {"content": content} if content else None
         return None
 
-    def _prompt(
-        self, stored: Stored, content: Content, origin: records.Origin | None, usual: str
-    ) -> Json | None:
+    def _prompt(self, stored: Stored, content: Content, origin: str) -> Json | None:
         if not (ported := self._content(content, "user")):
             return None
         record: Json = {"type": "user", "message": {"role": "user", "content": ported}}
-        if kind := origin.kind if origin else usual:
-            record["origin"] = {"kind": self.rewrite(kind, "")}
+        if origin:
+            record["origin"] = {"kind": self.rewrite(origin, "")}
         if stored.is_meta:
             record["isMeta"] = True
         if stored.is_compact_summary:
@@ -208,9 +198,9 @@ class ExportFilter:
         return result if block.is_error is None else result | {"is_error": block.is_error}
 
     def _thought(self, block: Block, place: str) -> Json | None:
-        if self.thinking and place == "assistant" and block.thinking:
-            words = self.rewrite(block.thinking, "")
-            if words == block.thinking or not block.signature:
+        if self.thinking and place == "assistant" and (thought := decode(block.thinking, str)):
+            words = self.rewrite(thought, "")
+            if words == thought or not block.signature:
                 return {"type": "thinking", "thinking": words, "signature": block.signature}
         self.left_out["thinking block"] += 1
         return None

@@ -8,12 +8,14 @@ from zlib import crc32
 
 import msgspec
 
-from ccsd.claude import records
-from ccsd.claude.reader import Reader, decode
+from ccsd.claude.events import Command, Output
+from ccsd.claude.interpreter import interpret, is_turn, prompt_text
+from ccsd.claude.reader import Reader
 from ccsd.claude.records import KNOWN_TYPES, MESSAGE_TYPES, Record
 
 LONGEST_TITLE = 200
 _PROBE = 512
+_RENAMED = "Session renamed to: "  # the only trace of `/rename` that old versions leave
 
 
 class Summary(msgspec.Struct, array_like=True, gc=False):
@@ -90,7 +92,7 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
         if not summary.directory or not summary.created:
             _note_beginning(summary, record)
         is_message = record.type in MESSAGE_TYPES
-        if is_message or records.queued_prompt(record) is not None:
+        if is_message or (record.attachment and is_turn(record)):
             # A second /compact can append old messages again, under their old uuids.
             if (key := digest(record.uuid)) in known:
                 continue
@@ -98,10 +100,10 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
             digests.append(key)
             summary.messages += is_message
             summary.branch = record.git_branch or summary.branch
-            if records.is_turn(record):
+            if is_turn(record):
                 summary.newest_turn = key
                 if not summary.first_prompt and not record.is_sidechain:
-                    summary.first_prompt = _shorten(records.prompt_text(record))
+                    summary.first_prompt = _shorten(prompt_text(record))
                 continue
         _note_metadata(summary, record)
     summary.digests = digests.tobytes()
@@ -129,22 +131,20 @@ def _note_metadata(summary: Summary, record: Record) -> None:
             summary.directory = record.relocated_cwd
         case "continued-in" if copy := record.continued_in_session_id:
             summary.continued_in = {**summary.continued_in, copy: summary.newest_turn}
-        case "system" if record.subtype == "local_command":
-            _note_local_command(summary, decode(record.content, str) or "")
-        case "user" if record.message and not record.origin and not record.is_sidechain:
-            if isinstance(record.message.content, str):
-                _note_local_command(summary, record.message.content)
+        case "system" | "user" if not record.origin and not record.is_sidechain:
+            _note_local_command(summary, record)
         case kind if kind not in KNOWN_TYPES:
             unknown = summary.unknown_types
             kind = kind[:40] if len(unknown) < 20 or kind in unknown else "other"
             summary.unknown_types = {**unknown, kind: unknown.get(kind, 0) + 1}
 
 
-def _note_local_command(summary: Summary, text: str) -> None:
-    summary.name_from_rename_output = (
-        records.name_in_rename_output(text) or summary.name_from_rename_output
-    )
-    summary.first_command = summary.first_command or _shorten(records.command_text(text))
+def _note_local_command(summary: Summary, record: Record) -> None:
+    for event in interpret(record):
+        if isinstance(event, Command):
+            summary.first_command = summary.first_command or _shorten(event.text)
+        elif isinstance(event, Output) and event.text.startswith(_RENAMED):
+            summary.name_from_rename_output = event.text.removeprefix(_RENAMED).partition("\n")[0]
 
 
 def _shorten(text: str) -> str:

@@ -1,22 +1,14 @@
 """What Claude Code's built-in tools take and give."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
-
-import msgspec
-
-from ccsd.claude.reader import decode
-from ccsd.claude.records import Block
 
 Input = Mapping[str, Any]
 
 AGENT_TOOLS = frozenset({"Agent", "Task"})
 EDITING_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-PLANNING_TOOL = "TodoWrite"
 
 _TELLING = ("command", "file_path", "notebook_path", "pattern", "query", "url", "description")
-_SAVED_RESULT = re.compile(rb"saved to:? [^\\]*/tool-results/([\w-]+(?:\.\w+)*)")
 
 
 def subject(name: str, given: Input) -> str:
@@ -41,30 +33,9 @@ def replacements(name: str, given: Input) -> list[tuple[str, str]]:
 
 def todos(name: str, given: Input) -> list[tuple[str, str]]:
     """The status and the words of each task."""
-    tasks = _objects(given.get("todos")) if name == PLANNING_TOOL else []
+    tasks = _objects(given.get("todos")) if name == "TodoWrite" else []
     return [(str(task.get("status")), str(task.get("content"))) for task in tasks]
 
 
 def _objects(value: object) -> list[Input]:
     return [item for item in value if isinstance(item, Mapping)] if isinstance(value, list) else []
-
-
-def saved_result(result: Block) -> str | None:
-    """The name of the file in `tool-results/` of which `result` is only a preview."""
-    match = _SAVED_RESULT.search(result.content, 0, 1024)
-    return match[1].decode() if match else None
-
-
-class _Launch(msgspec.Struct, rename="camel"):
-    agent_id: str = ""
-
-
-class _Result(msgspec.Struct, rename="camel"):
-    tool_use_result: _Launch | None = None
-
-
-def launched_agent(result_line: bytes) -> str | None:
-    """The file name of the subagent that a result reports. Old versions name none."""
-    record = decode(result_line, _Result)
-    launch = record.tool_use_result if record else None
-    return f"agent-{launch.agent_id}.jsonl" if launch and launch.agent_id else None

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from ccsd.claude.speech import EntryKind
+from ccsd.claude.events import EntryKind
 from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import Count, Scope, SessionRow
 

@@ -9,6 +9,8 @@ import msgspec
 from ccsd.protocol.base import Request
 
 State = Literal["active", "pending", "archived", "expired", "trashed"]
+LISTED: list[State] = ["active", "pending", "expired"]
+FINDABLE: list[State] = [*LISTED, "archived"]
 Liveness = Literal["open", "closed", "unknown"]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
 Count = Annotated[int, msgspec.Meta(ge=0)]

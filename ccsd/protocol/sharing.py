@@ -1,12 +1,13 @@
 """Requests for export and import. ccsctl does the reading, redacting and parsing."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
 from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import Scope, SessionRow
 
+Format = Literal["json", "md", "html"]
 Fingerprint = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
 

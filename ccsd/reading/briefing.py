@@ -7,7 +7,7 @@ from contextlib import suppress
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Session
 from ccsd.claude import tools
-from ccsd.claude.speech import EntryKind
+from ccsd.claude.events import AgentLaunch, Edit, EntryKind, TaskChange
 from ccsd.errors import CcsdError
 from ccsd.protocol.reading import Brief, Dropped, Entry
 from ccsd.reading.clipping import LONGEST_GAP, clip, line
@@ -95,7 +95,8 @@ def _last(steps: list[PlacedLink], kind: EntryKind) -> PlacedLink | None:
 
 
 def _said(thread: Thread, step: PlacedLink, longest: int) -> Entry:
-    return thread.entries(step, Detail(longest_text=max(longest - LONGEST_GAP - 16, 20)))[0]
+    entries = thread.entries(step, Detail(longest_text=max(longest - LONGEST_GAP - 16, 20)))
+    return next(entry for entry in entries if entry.kind == step.value.kind)
 
 
 def _text(thread: Thread, step: PlacedLink | None, longest: int) -> str:
@@ -120,9 +121,9 @@ def _goal(thread: Thread, prompts: list[PlacedLink], longest: int) -> tuple[str,
 
 
 def _open_tasks(thread: Thread, steps: list[PlacedLink]) -> list[str]:
-    plans = [step for step in steps if tools.PLANNING_TOOL in step.value.tools]
-    calls = thread.successful_calls(plans[-1]) if plans else []
-    tasks = (task for call in calls for task in tools.todos(*call))
+    plans = [step for step in steps if TaskChange in step.value.calls]
+    calls = thread.successful_calls(TaskChange, plans[-1]) if plans else []
+    tasks = (task for call in calls for task in tools.todos(call.name, call.input))
     return [line(words, 200) for status, words in tasks if status != "completed"]
 
 
@@ -143,9 +144,8 @@ def _how_it_stopped(thread: Thread, steps: list[PlacedLink]) -> str:
 def _changes(thread: Thread, steps: list[PlacedLink]) -> Iterator[str | Position]:
     """The path of each edit that succeeded, and where each subagent is, which may have more."""
     for step in steps:
-        if not tools.EDITING_TOOLS.isdisjoint(step.value.tools):
-            yield from filter(None, (tools.edited_path(*c) for c in thread.successful_calls(step)))
-        if not tools.AGENT_TOOLS.isdisjoint(step.value.tools):
+        yield from filter(None, (edit.path for edit in thread.successful_calls(Edit, step)))
+        if AgentLaunch in step.value.calls:
             for entry in thread.entries(step, Detail()):
                 if entry.tool and entry.tool.subagent:
                     yield Position.parse(entry.tool.subagent)

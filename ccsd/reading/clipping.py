@@ -6,7 +6,6 @@ from typing import Any
 
 LONGEST_GAP = 40  # what `clip` may add
 
-_COLOURS = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _DEEPEST = 20
 _MOST_ITEMS = 1000
 
@@ -28,10 +27,6 @@ def clip(text: str, longest: int, focus: Sequence[str] = ()) -> str:
 def fit(text: str, longest: int) -> str:
     """Never more than `longest` characters."""
     return text if len(text) <= longest else clip(text, longest - LONGEST_GAP)
-
-
-def uncoloured(text: str) -> str:
-    return _COLOURS.sub("", text)
 
 
 def gap(length: int) -> str:

@@ -6,16 +6,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import BinaryIO, TypeVar
 
 from ccsd.catalog.position import Position
-from ccsd.claude import speech, tools
-from ccsd.claude.reader import Reader, decode
-from ccsd.claude.records import Block, Record, prompt_text
+from ccsd.claude import tools
+from ccsd.claude.events import AgentLaunch, Call, Prompt, Result, Said, Thinking
+from ccsd.claude.interpreter import events_of, interpret, prompt_text
+from ccsd.claude.reader import Reader, read_at
+from ccsd.claude.records import Record
 from ccsd.claude.summary import parse_time
+from ccsd.escapes import without_escapes
 from ccsd.protocol.reading import Entry, ToolCall
-from ccsd.reading.clipping import clip, clip_value, line, uncoloured
+from ccsd.reading.clipping import clip, clip_value, line
 from ccsd.reading.outline import Outline, Place, PlacedLink, Transcript
+
+C = TypeVar("C", bound=Call)
 
 _LONGEST_SUBJECT = 160
 _RECORDS_BEFORE_A_PROMPT = 8
@@ -29,7 +34,7 @@ class Detail:
     focus: Sequence[str] = ()
 
     def clip(self, text: str) -> str:
-        return uncoloured(clip(text, self.longest_text, self.focus))
+        return without_escapes(clip(text, self.longest_text, self.focus))
 
 
 class Thread(ExitStack):
@@ -52,28 +57,29 @@ class Thread(ExitStack):
         return self.sources[place.source].position(place.offset)
 
     def entries(self, step: PlacedLink, detail: Detail) -> list[Entry]:
-        data = self._bytes(step.value)
-        record = decode(data, speech.Spoken) or speech.Spoken()
+        record = self._record(step.value)
         position, at = self.position(step.value), parse_time(record.timestamp)
-        found, thoughts = [], None
-        for kind, said in speech.speech(record):
-            if isinstance(said, Block):
-                subject, call = self._call(said, record.cwd, detail)
-                found.append(Entry(kind, subject, position, at, call))
-            elif kind != "thinking":
-                found.append(Entry(kind, detail.clip(said), position, at))
-            elif detail.thinking:
-                thoughts = thoughts or iter(speech.thoughts(data))
-                if thought := next(thoughts, "").strip():
-                    found.append(Entry(kind, detail.clip(thought), position, at))
-        if step.value.kind is None and record.message and not record.is_display_only:
-            told = speech.text_of(record.message.content)
-            found.append(Entry("notice", detail.clip(told), position, at))
+        found = []
+        for event in interpret(record):
+            if isinstance(event, Call):
+                subject, call = self._call(event, record.cwd, detail)
+                found.append(Entry("tool", subject, position, at, call))
+            elif isinstance(event, Thinking) and detail.thinking and (thought := event.text):
+                found.append(Entry("thinking", detail.clip(thought), position, at))
+            elif isinstance(event, Said) and (event.kind or step.value.kind is None):
+                attached = event.attached if isinstance(event, Prompt) else ()
+                text = detail.clip("\n".join([event.text, *attached]).strip())
+                found.append(Entry(event.kind or "notice", text, position, at))
         return found
 
-    def successful_calls(self, step: PlacedLink) -> list[tuple[str, tools.Input]]:
-        calls = speech.blocks(self._record(step.value), "tool_use")
-        return [(call.name, _input(call)) for call in calls if call.id not in self.outline.failed]
+    def successful_calls(self, kind: type[C], step: PlacedLink) -> list[C]:
+        calls = events_of(kind, [self._record(step.value)] if kind in step.value.calls else [])
+        return [call for call in calls if call.id not in self.outline.failed]
+
+    def result(self, call: Call) -> Result | None:
+        place = self.outline.results.get(call.id)
+        results = events_of(Result, [self._record(place)] if place else [])
+        return next((result for result in results if result.id == call.id), None)
 
     def step_at(self, position: Position) -> PlacedLink | None:
         """A tool's result leads to its call. `position.member` has eight characters."""
@@ -89,40 +95,33 @@ class Thread(ExitStack):
                 position = position._replace(offset=near.value.offset)
         # The outline has only the first writing of a record, and this may be a later one.
         for _, _, record in islice(Reader(self.files[source], Record, position.offset), 1):
-            answered = (result.tool_use_id for result in speech.blocks(record, "tool_result"))
+            answered = (result.id for result in events_of(Result, [record]))
             call = next((outline.calls[id] for id in answered if id in outline.calls), None)
             near = call or outline.chain.by_uuid.get(record.uuid) or near
         return near or next(iter(links), None)
 
     def _record(self, place: Place) -> Record:
-        return decode(self._bytes(place), Record) or Record()
+        return read_at(self.files[place.source], place.offset, place.length, Record) or Record()
 
-    def _bytes(self, place: Place) -> bytes:
-        self.files[place.source].seek(place.offset)
-        return self.files[place.source].read(place.length)
-
-    def _call(self, block: Block, cwd: str | None, detail: Detail) -> tuple[str, ToolCall]:
-        given = _input(block)
-        call = ToolCall(line(block.name, _LONGEST_SUBJECT), block.id in self.outline.failed)
-        place = self.outline.results.get(block.id)
-        if block.name in tools.AGENT_TOOLS:
-            launched = tools.launched_agent(self._bytes(place)) if place else None
-            call.subagent = self._subagent(launched, given.get("prompt"))
+    def _call(self, event: Call, cwd: str | None, detail: Detail) -> tuple[str, ToolCall]:
+        given = event.input
+        call = ToolCall(line(event.name, _LONGEST_SUBJECT), event.id in self.outline.failed)
+        if isinstance(event, AgentLaunch):
+            call.subagent = self.subagent(event)
         if detail.tools:
             call.input = clip_value(given, detail.longest_text, detail.focus)
-            answers = speech.blocks(self._record(place), "tool_result") if place else []
-            answer = next((each for each in answers if each.tool_use_id == block.id), block)
-            if place or answer.content:
-                call.result = detail.clip(speech.result_text(answer))
-            if whole := self.side_files.get(tools.saved_result(answer) or ""):
-                call.whole_result = whole.position(0)
-        subject = tools.subject(block.name, given)
+            if result := self.result(event):
+                call.result = detail.clip(result.text)
+                if whole := self.side_files.get(result.saved_as or ""):
+                    call.whole_result = whole.position(0)
+        subject = tools.subject(event.name, given)
         return line(subject.removeprefix(f"{cwd}/"), _LONGEST_SUBJECT), call
 
-    def _subagent(self, name: str | None, prompt: object) -> str | None:
-        if name in self.side_files:
-            return self.side_files[name].position(0)
-        return self._subagents_by_prompt.get(hash(prompt.strip() if isinstance(prompt, str) else 0))
+    def subagent(self, launch: AgentLaunch) -> str | None:
+        """The position where its conversation starts."""
+        if (result := self.result(launch)) and (file := self.side_files.get(result.agent_file)):
+            return file.position(0)
+        return self._subagents_by_prompt.get(hash(launch.task))
 
     @cached_property
     def _subagents_by_prompt(self) -> dict[int, str]:
@@ -139,10 +138,6 @@ class Thread(ExitStack):
 
 def _whereabouts(step: PlacedLink) -> tuple[int, int]:
     return step.value.source, step.value.offset
-
-
-def _input(call: Block) -> tools.Input:
-    return decode(call.input, dict[str, Any]) or {}
 
 
 def _first_prompt(source: Transcript) -> str:

@@ -6,11 +6,11 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from ccsd.catalog.position import Position
-from ccsd.claude import speech, tools
 from ccsd.claude.chain import Chain, Link
+from ccsd.claude.events import Call, EntryKind, Result
+from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import Reader
-from ccsd.claude.records import Block
-from ccsd.claude.speech import EntryKind, Spoken
+from ccsd.claude.records import Record
 from ccsd.claude.summary import probe
 
 
@@ -29,7 +29,7 @@ class Place(msgspec.Struct, gc=False):
     offset: int
     length: int
     kind: EntryKind | None  # None if the record is no step
-    tools: tuple[str, ...]  # the names of those that it calls
+    calls: tuple[type[Call], ...]  # the kinds of call that it makes
 
 
 PlacedLink = Link[Place]
@@ -56,7 +56,7 @@ class Outline:
         for number, file in enumerate(files):
             start = known[number][0] if number < len(known) else 0
             before = len(self.chain.links)
-            reader = Reader(file, Spoken, start)
+            reader = Reader(file, Record, start)
             for offset, length, record in reader:
                 if self.chain.wants(record):
                     self._add(record, Place(number, offset, length, None, ()))
@@ -68,17 +68,17 @@ class Outline:
             self.live = self.chain.live()
         return self
 
-    def _add(self, record: Spoken, place: Place) -> None:
-        self.chain.add(record, place)
-        for kind, said in speech.speech(record):
-            if place.kind in (None, "thinking"):
-                place.kind = kind
-            if isinstance(said, Block):
-                place.tools += (said.name,)
-                self.calls[said.id] = self.chain.links[-1]
-        for result in speech.blocks(record, "tool_result"):
-            self.results[result.tool_use_id] = place
-            if result.is_error:
-                self.failed.add(result.tool_use_id)
-            if name := tools.saved_result(result):
-                self.saved[name] = result.tool_use_id
+    def _add(self, record: Record, place: Place) -> None:
+        self.chain.add(record, events := interpret(record), place)
+        for event in events:
+            if event.kind and (place.kind in (None, "thinking") or event.kind == "prompt"):
+                place.kind = event.kind
+            if isinstance(event, Call):
+                place.calls += (type(event),)
+                self.calls[event.id] = self.chain.links[-1]
+            elif isinstance(event, Result):
+                self.results[event.id] = place
+                if event.outcome != "done":
+                    self.failed.add(event.id)
+                if name := event.saved_as:
+                    self.saved[name] = event.id

@@ -8,8 +8,8 @@ import msgspec
 
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Part
+from ccsd.escapes import without_escapes
 from ccsd.protocol.reading import LARGEST_PAGE, Entry, Page, ReadConversation, ToolCall
-from ccsd.reading.clipping import uncoloured
 from ccsd.reading.entries import Detail, Thread
 from ccsd.reading.outline import PlacedLink
 from ccsd.reading.outline_cache import OutlineCache
@@ -102,7 +102,7 @@ def _excerpt(part: Part, position: Position, length: int) -> tuple[str, str | No
     start = max(0, position.offset - lead)
     with part.open() as file:
         file.seek(start)
-        text = uncoloured(file.read(length).decode(errors="ignore"))
+        text = without_escapes(file.read(length).decode(errors="ignore"))
     rest = part.size - start - length
     before = f"[… {start:,} bytes left out …]\n" if start else ""
     if rest <= 0:

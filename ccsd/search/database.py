@@ -18,7 +18,7 @@ import msgspec
 from ccsd.search.words import TOKENIZER
 
 # Raise it whenever the tables, or what goes into them, change. The index is then made anew.
-FORMAT = 3
+FORMAT = 4
 COLUMNS = 48
 ROW_BITS, SOURCE_BITS = 20, 32
 TALK, TOOLS = "talk", "tools"

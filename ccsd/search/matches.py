@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from ccsd.catalog.session import Key, Session
-from ccsd.catalog.view import FINDABLE, View
+from ccsd.catalog.view import View
+from ccsd.protocol.sessions import FINDABLE
 from ccsd.search.database import ROW_BITS, SOURCE_BITS, TextKind, first_row, source_of
 from ccsd.search.lookup import ALWAYS, Expression, Lookup
 from ccsd.search.sources import SourceTable

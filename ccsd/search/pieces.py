@@ -2,30 +2,49 @@
 
 import re
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from ccsd.catalog.session import Part
-from ccsd.claude import passages, records
+from ccsd.claude.events import Call, Compaction, Event, Prompt, Reply, Result, Said
+from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import read_at
 from ccsd.claude.records import Record
+from ccsd.escapes import without_escapes
 from ccsd.search.database import Span, TextKind
 
 WINDOW = 32_000
 _OVERLAP = 1000  # so that a phrase across the end of a window is whole in it
 _REST_OF_WORD = re.compile(r"\w{0,200}")
-# Colours, links and window titles, and short ones like the `ESC ( B` of `tput sgr0`.
-_ESCAPES = re.compile(
-    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-Z]|[78=>DEMc])"
-)
 
 
-def talk_in(record: Record, part: Part) -> tuple[TextKind, str]:
-    if text := passages.reply_text(record):
-        return TextKind.reply, text
-    # No person typed a subagent's prompt.
-    return TextKind.reply if is_subagent(record, part) else TextKind.prompt, records.prompt_text(
-        record
-    )
+def text_in(kind: TextKind, events: list[Event], record: Record, part: Part) -> str:
+    found: list[str] = []
+    for event in events:
+        if isinstance(event, Said):
+            found += [event.text] if _kind_of(event, record, part) is kind else ()
+        elif kind is TextKind.tool and isinstance(event, Call):
+            found += event.name, *_strings(event.input)
+        elif kind is TextKind.tool and isinstance(event, Result):
+            found.append(event.text)
+    return "\n".join(found)
+
+
+def _kind_of(said: Said, record: Record, part: Part) -> TextKind | None:
+    if isinstance(said, Prompt):  # no person typed a subagent's prompt
+        return TextKind.reply if is_subagent(record, part) else TextKind.prompt
+    if isinstance(said, Reply | Compaction):
+        return TextKind.reply
+    return None if record.type == "system" else TextKind.tool
+
+
+def _strings(value: Any) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict | list):
+            waiting += reversed(value.values() if isinstance(value, dict) else value)
+        elif value is not None and not isinstance(value, bool):
+            yield str(value)
 
 
 def is_subagent(record: Record, part: Part) -> bool:
@@ -63,7 +82,7 @@ def _tidy(block: str, is_cut_before: bool, is_cut_after: bool) -> str:
         block = block[: rest.end()]
     if is_cut_before:
         block = _REST_OF_WORD.sub("", block, count=1)
-    return _ESCAPES.sub("", block) if "\x1b" in block else block
+    return without_escapes(block)
 
 
 def read_piece(file: BinaryIO, part: Part, kind: TextKind, span: Span) -> tuple[str, Record | None]:
@@ -76,7 +95,4 @@ def read_whole(file: BinaryIO, part: Part, kind: TextKind, span: Span) -> tuple[
     if not part.is_records:
         return plain_window(file, part, span.offset), None
     record = read_at(file, span.offset, span.length, Record)
-    if record is None:
-        return "", None
-    text = passages.tool_text(record) if kind is TextKind.tool else talk_in(record, part)[1]
-    return text, record
+    return text_in(kind, interpret(record), record, part) if record else "", record

@@ -7,7 +7,8 @@ from zlib import crc32
 import apsw
 import msgspec
 
-from ccsd.claude import passages
+from ccsd.claude.events import Edit, Result
+from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Record
 from ccsd.claude.summary import parse_time, probe
@@ -65,9 +66,10 @@ class Scan:
         end = self._reached = min(part.size, start + budget)
         if part.is_records:
             for offset, length, record in self._records(start, end):
-                kind, text = pieces.talk_in(record, part)
-                if text:
-                    self._add_record(kind, offset, length, record, text)
+                events = interpret(record)
+                for kind in (TextKind.prompt, TextKind.reply) if events else ():
+                    if text := pieces.text_in(kind, events, record, part):
+                        self._add_record(kind, offset, length, record, text)
         source.talk_offset = self._reached
         source.crc32 = _checksum(self._file, start, self._reached, source.crc32)
         source.probe, source.inode = probe(self._file, self._reached), part.inode
@@ -91,9 +93,14 @@ class Scan:
         end = min(source.talk_offset, start + budget)
         if task.part.is_records:
             for offset, length, record in self._records(start, end):
-                if text := passages.tool_text(record):
+                events, at = interpret(record), 0
+                if text := pieces.text_in(TextKind.tool, events, record, task.part):
                     at = self._add_record(TextKind.tool, offset, length, record, text)
-                    self.edits += ((*edit, offset, at) for edit in passages.edits(record))
+                for event in events:
+                    if isinstance(event, Edit):
+                        self.edits.append((event.id, event.path, offset, at))
+                    elif isinstance(event, Result) and event.outcome != "done":
+                        self.edits.append((event.id, None, offset, at))
             end = max(end, self._reached)
         else:
             for offset in range(start, end, pieces.WINDOW):

@@ -7,19 +7,16 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import count
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 
 from ccsd import files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
-from ccsd.protocol.sharing import ShareSource
+from ccsd.protocol.sharing import Format, ShareSource
 from ccsd.share.format import LARGEST_FILE
 from ccsd.share.outgoing import Outgoing
 from ccsd.share.writing import as_json, as_page
-
-Format = Literal["json", "md", "html"]
 
 _LONGEST_SLUG = 40
 

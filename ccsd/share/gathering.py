@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ccsd import files
-from ccsd.claude import tools
 from ccsd.claude.chain import live_chain
-from ccsd.claude.export_filter import Block, Json, Stored, slimmed
+from ccsd.claude.events import AgentLaunch, Result
+from ccsd.claude.export_filter import Stored, slimmed
+from ccsd.claude.interpreter import events_of, prompt_text
 from ccsd.claude.reader import Reader, decode
-from ccsd.claude.records import prompt_text
 from ccsd.protocol.sharing import ShareSource
 from ccsd.share.format import AgentNotes
 from ccsd.share.names import RESULT_NAME
@@ -68,28 +68,17 @@ class Gathered:
                 yield name, content
 
 
-def tool_calls(records: Iterable[Stored], names: frozenset[str]) -> Iterator[tuple[str, Json]]:
-    for block in _blocks(records):
-        if block.type == "tool_use" and block.name in names:
-            yield block.name, decode(block.input, Json) or {}
-
-
-def _blocks(records: Iterable[Stored]) -> Iterator[Block]:
-    for record in records:
-        if record.message and not isinstance(record.message.content, str):
-            yield from record.message.content
-
-
 def _live(records: list[Stored]) -> list[Stored]:
     return live_chain((record, record) for record in records)
 
 
 def _tasks(records: list[Stored]) -> Iterator[str]:
-    return (str(given.get("prompt")).strip() for _, given in tool_calls(records, tools.AGENT_TOOLS))
+    return (launch.task for launch in events_of(AgentLaunch, records))
 
 
 def _mentions(records: list[Stored]) -> Iterator[str]:
-    return (name.decode() for b in _blocks(records) for name in _MENTION.findall(bytes(b.content)))
+    results = events_of(Result, records)
+    return (name.decode() for result in results for name in _MENTION.findall(bytes(result.raw)))
 
 
 def _notes(transcript: str) -> AgentNotes:

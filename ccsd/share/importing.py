@@ -10,8 +10,9 @@ from typing import Any
 import msgspec
 
 from ccsd.claude.export_filter import DEEPEST_INPUT, TOO_DEEP, ExportFilter, Json, timestamp
+from ccsd.claude.interpreter import is_turn
 from ccsd.claude.reader import decode
-from ccsd.claude.records import is_turn, title_record
+from ccsd.claude.records import title_record
 from ccsd.claude.repair_chain import repaired
 from ccsd.claude.summary import LONGEST_TITLE
 from ccsd.protocol.base import Request

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import astuple
 
-from ccsd.claude import tools
+from ccsd.claude.events import Edit
 from ccsd.claude.export_filter import ExportFilter, Json
-from ccsd.claude.records import is_turn, prompt_text
+from ccsd.claude.interpreter import events_of, is_turn, prompt_text
 from ccsd.claude.repair_chain import repaired
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sharing import ShareSource
 from ccsd.reading.clipping import line
 from ccsd.share import format
-from ccsd.share.gathering import Gathered, tool_calls
+from ccsd.share.gathering import Gathered
 from ccsd.share.redactor import Redactor
 
 _LONGEST_TITLE = 80
@@ -76,8 +76,7 @@ class Outgoing:
 
     def modified_files(self) -> list[str]:
         chains = [self.gathered.chain, *(s.chain for s in self.gathered.subagents.values())]
-        calls = (call for chain in chains for call in tool_calls(chain, tools.EDITING_TOOLS))
-        paths = dict.fromkeys(tools.edited_path(*call) for call in calls)
+        paths = dict.fromkeys(edit.path for chain in chains for edit in events_of(Edit, chain))
         return [self._repeat(path) for path in paths if path]
 
     def records(self) -> Iterator[Json]:

@@ -2,10 +2,9 @@ import time
 from functools import lru_cache
 
 from ccsd.catalog.session import Session
-from ccsd.catalog.view import FINDABLE, LISTED
 from ccsd.daemon.core import Daemon
 from ccsd.protocol.picker import Browse, Window
-from ccsd.protocol.sessions import Scope
+from ccsd.protocol.sessions import FINDABLE, LISTED, Scope
 
 # For what the catalog's generation does not count, such as a new git worktree.
 _ORDER_SECONDS = 5

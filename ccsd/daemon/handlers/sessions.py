@@ -2,11 +2,11 @@ import sys
 
 from ccsd.catalog.references import fold
 from ccsd.catalog.session import Session
-from ccsd.catalog.view import LISTED
 from ccsd.claude.summary import parse_time
 from ccsd.daemon.core import Daemon
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import (
+    LISTED,
     Damage,
     FindSessions,
     GetInfo,
