@@ -13,9 +13,9 @@ from ccsd.claude import records, tools
 from ccsd.claude.reader import decode
 
 EntryKind = Literal[
-    "prompt", "reply", "thinking", "tool", "compaction", "command", "output", "notice"
+    "prompt", "reply", "thinking", "tool", "compaction", "command", "output", "notice", "agent"
 ]
-Outcome = Literal["done", "failed"]
+Outcome = Literal["done", "failed", "refused"]
 
 _SAVED_RESULT = re.compile(rb"saved to:? [^\\]*/tool-results/([\w-]+(?:\.\w+)*)")
 
@@ -37,6 +37,13 @@ class Prompt(Said):
 
 class Reply(Said):
     kind = "reply"
+
+
+class AgentMessage(Said):
+    """From a teammate or another session."""
+
+    kind = "agent"
+    sender: str
 
 
 class Compaction(Said):

@@ -17,11 +17,12 @@ Positive = Annotated[int, msgspec.Meta(ge=1)]
 
 class ToolCall(msgspec.Struct, omit_defaults=True):
     name: str
-    failed: bool = False
+    failed: bool = False  # also if it was refused
     input: dict[str, Any] | None = None  # None while it is folded
     result: str | None = None  # None while it is folded, or if it has none yet
     subagent: str | None = None  # the position where the subagent's conversation starts
     whole_result: str | None = None  # the position of the file that `result` is a preview of
+    refused: bool = False  # by a person or by a permission rule
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -32,6 +33,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     tool: ToolCall | None = None
     hit: bool = False  # it holds the position that was asked for
     rewound: bool = False
+    sender: str | None = None  # of another agent's message
 
 
 class Page(msgspec.Struct):

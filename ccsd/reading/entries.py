@@ -10,7 +10,7 @@ from typing import BinaryIO, TypeVar
 
 from ccsd.catalog.position import Position
 from ccsd.claude import tools
-from ccsd.claude.events import AgentLaunch, Call, Prompt, Result, Said, Thinking
+from ccsd.claude.events import AgentLaunch, AgentMessage, Call, Prompt, Result, Said, Thinking
 from ccsd.claude.interpreter import events_of, interpret, prompt_text
 from ccsd.claude.reader import Reader, read_at
 from ccsd.claude.records import Record
@@ -69,7 +69,8 @@ class Thread(ExitStack):
             elif isinstance(event, Said) and (event.kind or step.value.kind is None):
                 attached = event.attached if isinstance(event, Prompt) else ()
                 text = detail.clip("\n".join([event.text, *attached]).strip())
-                found.append(Entry(event.kind or "notice", text, position, at))
+                sender = line(event.sender, 80) if isinstance(event, AgentMessage) else None
+                found.append(Entry(event.kind or "notice", text, position, at, sender=sender))
         return found
 
     def successful_calls(self, kind: type[C], step: PlacedLink) -> list[C]:
@@ -106,6 +107,7 @@ class Thread(ExitStack):
     def _call(self, event: Call, cwd: str | None, detail: Detail) -> tuple[str, ToolCall]:
         given = event.input
         call = ToolCall(line(event.name, _LONGEST_SUBJECT), event.id in self.outline.failed)
+        call.refused = self.outline.failed.get(event.id) == "refused"
         if isinstance(event, AgentLaunch):
             call.subagent = self.subagent(event)
         if detail.tools:

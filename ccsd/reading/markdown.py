@@ -50,7 +50,7 @@ class Writer:
             self._is_in_list = False
             yield f"\n**▶ {entry.position}**\n"
         body = self._body(entry)
-        is_item = entry.kind not in ("prompt", "reply", "compaction") and "\n" not in body
+        is_item = entry.kind not in ("prompt", "reply", "agent", "compaction") and "\n" not in body
         yield f"{body}\n" if is_item and self._is_in_list else f"\n{body}\n"
         self._is_in_list = is_item
 
@@ -58,6 +58,8 @@ class Writer:
         if entry.kind in ("command", "output", "notice"):
             return ""
         speaker = {"prompt": self._asker, "compaction": "Compacted"}.get(entry.kind, "Claude")
+        if entry.kind == "agent":
+            speaker = f"Agent {code(entry.sender)}" if entry.sender else "Another agent"
         is_going_on, self._speaker = speaker == self._speaker == "Claude", speaker
         notes = (speaker, self._time(entry.at), "rewound" if entry.rewound else "")
         return "" if is_going_on else " · ".join(filter(None, notes))
@@ -71,7 +73,7 @@ class Writer:
     def _body(self, entry: Entry) -> str:
         if entry.tool:
             return self._call(entry.text, entry.tool, self._unfold or entry.hit)
-        if entry.kind in ("prompt", "reply"):
+        if entry.kind in ("prompt", "reply", "agent"):
             return closed(entry.text)
         if entry.kind == "command":
             return f"- {code(line(entry.text, _FOLDED_LENGTH))}"
@@ -84,7 +86,8 @@ class Writer:
 
     def _call(self, subject: str, call: ToolCall, unfold: bool) -> str:
         inner = self._subagents.pop(call.subagent or "", None)
-        words = [f"- **{call.name}**", subject and code(subject), "(failed)" * call.failed]
+        outcome = "(refused)" if call.refused else "(failed)" * call.failed
+        words = [f"- **{call.name}**", subject and code(subject), outcome]
         if call.subagent and inner is None:
             words.append(f"(subagent at {call.subagent})")
         if call.whole_result:

@@ -7,7 +7,7 @@ import msgspec
 
 from ccsd.catalog.position import Position
 from ccsd.claude.chain import Chain, Link
-from ccsd.claude.events import Call, EntryKind, Result
+from ccsd.claude.events import Call, EntryKind, Outcome, Result
 from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Record
@@ -42,7 +42,7 @@ class Outline:
         self.chain: Chain[Place] = Chain()
         self.results: dict[str, Place] = {}  # by the id of the call
         self.calls: dict[str, PlacedLink] = {}
-        self.failed: set[str] = set()
+        self.failed: dict[str, Outcome] = {}  # the calls that did not succeed
         self.saved: dict[str, str] = {}  # the call for each file in tool-results/
         self.live: list[PlacedLink] = []
         self._read_so_far: list[tuple[int, int]] = []  # an offset and a probe for each file
@@ -79,6 +79,6 @@ class Outline:
             elif isinstance(event, Result):
                 self.results[event.id] = place
                 if event.outcome != "done":
-                    self.failed.add(event.id)
+                    self.failed[event.id] = event.outcome
                 if name := event.saved_as:
                     self.saved[name] = event.id

@@ -21,7 +21,8 @@ class Panel(NamedTuple):
 def panels(call: ToolCall) -> list[Panel]:
     found = _input_panels(call.name, dict(call.input or {}))
     if call.result is not None:
-        found.append(Panel("Error" if call.failed else "Result", call.result or "(no output)"))
+        label = "Refused" if call.refused else "Error" if call.failed else "Result"
+        found.append(Panel(label, call.result or "(no output)"))
     return found
 
 
