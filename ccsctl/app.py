@@ -9,6 +9,7 @@ from typing import Annotated, Any, cast
 import typer
 from typer.core import TyperArgument, TyperGroup
 
+from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands import (
     changes,
@@ -24,7 +25,7 @@ from ccsctl.commands import (
     snapshots,
     view,
 )
-from ccsctl.launch.relay_rules import terminal_width
+from ccsctl.launch.relay_rules import is_read_by_user, terminal_width
 from ccsctl.requests import Requester
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
@@ -99,6 +100,10 @@ def run(arguments: list[str], caller: Caller) -> int:
     return 0
 
 
+def _tell(notice: str) -> None:
+    print(text.plain(notice), file=sys.stderr, flush=True)
+
+
 def run_here(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -108,7 +113,7 @@ def run_here(arguments: list[str]) -> int:
     except FileNotFoundError:  # the project was just moved or removed
         cwd = os.environ.get("PWD", "/")
     locations = Locations(os.environ)
-    ask = Requester(locations).ask
+    ask = Requester(locations, _tell if is_read_by_user(arguments) else None).ask
     caller = Caller(
         ask, invoke, locations, cwd, os.environ, terminal_width(), sys.stdout, sys.stderr
     )

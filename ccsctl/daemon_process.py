@@ -15,7 +15,7 @@ from ccsctl.launch.wire import Connection
 from ccsctl.service.manager import daemon_command
 from ccsctl.service.managers import installed_service
 from ccsd.errors import CcsdError, describe
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 
 _START_TIMEOUT = 60.0
 _STOP_TIMEOUT = 30.0
@@ -37,7 +37,7 @@ Those settings go in {settings}.
 def welcome(locations: Locations) -> None:
     """Once, to the first person there, even if a hook or a service started the daemon."""
     with suppress(OSError):
-        Path(locations.data, "welcomed").touch(0o600, exist_ok=False)
+        Path(locations.data, Data.WELCOMED).touch(0o600, exist_ok=False)
         sys.stderr.write(_WELCOME.format_map(vars(locations)))
         sys.stderr.flush()
 
@@ -53,10 +53,11 @@ def start_daemon(locations: Locations, welcomes: bool = True) -> Connection:
 
 
 @contextmanager
-def _turn_to_start(locations: Locations) -> Iterator[None]:
+def _turn_to_start(locations: Locations, creates: bool = True) -> Iterator[None]:
     """Of many commands at once, one starts it."""
-    locations.create()
-    with open(f"{locations.data}/start.lock", "wb") as turn:
+    if creates:
+        locations.create()
+    with open(f"{locations.data}/{Data.START_LOCK}", "wb") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         yield
 
@@ -80,7 +81,7 @@ def _wait_for_daemon(locations: Locations) -> Connection:
             if child is None:
                 child = spawn(locations)
             elif child.poll() is not None:
-                said = Path(locations.data, "start.log").read_text(errors="replace").strip()
+                said = Path(locations.data, Data.START_LOG).read_text(errors="replace").strip()
                 cause = said.splitlines()[-1] if said else f"see {locations.log}"
                 raise CcsdError(f"the daemon did not start: {cause}", "unavailable")
         if time.monotonic() > deadline:
@@ -95,7 +96,7 @@ def child_environment(locations: Locations, *more: str) -> dict[str, str]:
 
 
 def spawn(locations: Locations) -> "subprocess.Popen[bytes]":
-    with open(f"{locations.data}/start.log", "wb") as errors:
+    with open(f"{locations.data}/{Data.START_LOG}", "wb") as errors:
         return subprocess.Popen(
             daemon_command(),
             env={"PATH": os.defpath, **child_environment(locations)},
@@ -124,13 +125,33 @@ def is_held(path: str | Path) -> bool:
 
 
 @contextmanager
-def daemon_held_off(locations: Locations) -> Iterator[None]:
+def daemon_held_off(locations: Locations, creates: bool = True) -> Iterator[None]:
     """Stop the daemon, and let none start meanwhile."""
-    with _turn_to_start(locations):
+    with _turn_to_start(locations, creates):
         stop_daemon(locations)
-        with open(locations.lock, "ab") as lock:
+        with open(locations.lock, "a+b") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH)
             yield
+
+
+def merge_other_stores(locations: Locations) -> None:
+    from ccsctl.service import data_inventory
+    from ccsd import data_folders
+    from ccsd.store.merging import merge
+
+    with daemon_held_off(locations):
+        for data in (named := locations.other_data_folders()):
+            if not data_folders.belongs(data, locations, named):
+                data_folders.set_home(data, "")  # some other folder's, so it is not asked again
+                continue
+            other = Locations(locations.environment(), data)
+            with daemon_held_off(other, creates=False):
+                merge(Path(data), Path(locations.data))
+                data_folders.redirect(locations, data)
+                data_inventory.erase(other, spare=[])
+                for name in (Data.HOME, Data.FORMAT):
+                    Path(data, name).unlink(missing_ok=True)
+            sys.stderr.write(f"ccsd moved what {data} held into {locations.data}.\n")
 
 
 def stop_daemon(locations: Locations) -> bool:

@@ -8,10 +8,11 @@ import typer
 
 from ccsctl.app import command_line, invoke, run
 from ccsctl.caller import Caller, RunLocally
-from ccsctl.launch.relay_rules import is_relayed
+from ccsctl.launch.relay_rules import is_read_by_user, is_relayed
 from ccsctl.requests import Ask
 from ccsd import __version__
 from ccsd.locations import Locations
+from ccsd.protocol.changes import TakeNotice
 
 _DECLINED = [b"declined"]
 
@@ -33,6 +34,8 @@ def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
         return _DECLINED
     try:
         code = run(arguments, caller)
+        if is_read_by_user(arguments) and (notice := ask(TakeNotice())):
+            caller.warn(notice)
     except (RunLocally, typer.TyperException):
         return _DECLINED
     except Exception:

@@ -1,5 +1,7 @@
 """Typed requests over the socket."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Protocol, cast
 
 import msgspec
@@ -10,6 +12,7 @@ from ccsd import __version__
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.base import R, Reply, Request, result_type
+from ccsd.protocol.changes import TakeNotice
 from ccsd.protocol.control import Ping
 
 
@@ -18,17 +21,26 @@ class Ask(Protocol):
 
 
 class Requester:
-    """Thread-safe: each request has its own connection. Starts the daemon if none runs."""
+    """Thread-safe: each request has its own connection. Starts the daemon if none runs.
 
-    def __init__(self, locations: Locations) -> None:
-        self._locations = locations
+    `tell` is given the notice of sessions that have vanished, after the first real request.
+    """
+
+    def __init__(self, locations: Locations, tell: Callable[[str], None] | None = None) -> None:
+        self._locations, self._tell = locations, tell
         self._knows_version = False
 
     def ask(self, request: Request[R]) -> R:
         if not self._knows_version:
             self._replace_older_daemon()
             self._knows_version = True
-        return exchange(connect(self._locations), request)
+        result = exchange(connect(self._locations), request)
+        if (tell := self._tell) and not isinstance(request, Ping):
+            self._tell = None
+            with suppress(CcsdError):
+                if notice := exchange(connect(self._locations), TakeNotice()):
+                    tell(notice)
+        return result
 
     def _replace_older_daemon(self) -> None:
         running = exchange(connect(self._locations), Ping()).version

@@ -1,3 +1,3 @@
 """A daemon for Claude Code's session history."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

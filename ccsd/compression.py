@@ -2,18 +2,22 @@
 
 import errno
 import io
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 import pyzstd
+
+from ccsd import system
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 # A seek decompresses at most one frame.
 FRAME = 1 << 19
+_TABLE_START, _TABLE_END = 0x184D2A5E, 0x8F92EAB1
 _OPTIONS: dict[int, int] = {
     pyzstd.CParameter.compressionLevel: 1,
     pyzstd.CParameter.checksumFlag: 1,
@@ -24,6 +28,54 @@ def compressing(file: BinaryIO) -> pyzstd.SeekableZstdFile:
     return pyzstd.SeekableZstdFile(
         file, "w", level_or_option=_OPTIONS, max_frame_content_size=FRAME
     )
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[pyzstd.SeekableZstdFile]:
+    """Adds frames in place of the seek table. After a crash, `rebuild_table` makes it again."""
+    try:
+        with pyzstd.SeekableZstdFile(
+            path, "a", level_or_option=_OPTIONS, max_frame_content_size=FRAME
+        ) as file:
+            yield file
+    except OSError:
+        rebuild_table(path, at_least=0)
+        raise
+    with path.open("rb") as written:
+        system.sync(written.fileno())
+
+
+def content_size(path: Path) -> int | None:
+    """By the seek table; None if that is damaged."""
+    with suppress(OSError), open_compressed(path) as file:
+        return file.seek(0, io.SEEK_END)
+    return None
+
+
+def rebuild_table(path: Path, at_least: int) -> None:
+    """End the file after its last sound frame, unless that leaves less content than `at_least`."""
+    with path.open("r+b") as file:
+        frames = list(_sound_frames(file))
+        if sum(size for _, size in frames) < at_least:
+            return
+        table = b"".join(struct.pack("<II", *frame) for frame in frames)
+        table += struct.pack("<IBI", len(frames), 0, _TABLE_END)
+        file.seek(sum(packed for packed, _ in frames))
+        file.truncate()
+        file.write(struct.pack("<II", _TABLE_START, len(table)) + table)
+        file.flush()
+        system.sync(file.fileno())
+
+
+def _sound_frames(file: BinaryIO) -> Iterator[tuple[int, int]]:
+    """The compressed and the plain size of each, up to the first damage or the seek table."""
+    with suppress(pyzstd.ZstdError):
+        while data := file.read(2 * FRAME):
+            packed = pyzstd.get_frame_size(data)
+            if not (size := len(pyzstd.decompress(data[:packed]))):
+                return
+            file.seek(packed - len(data), io.SEEK_CUR)
+            yield packed, size
 
 
 def open_compressed(path: str | Path) -> BinaryIO:

@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -45,11 +46,12 @@ def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)
         folder.mkdir(0o700, exist_ok=True)
-        sync_folder(folder.parent)
+        sync(folder.parent)
 
 
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
+def sync(path: Path) -> None:
+    """Make a file's content, or a folder's entries, survive a power cut."""
+    descriptor = os.open(path, os.O_RDONLY)
     try:
         system.sync(descriptor)
     finally:
@@ -73,7 +75,7 @@ def atomic_write(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
             os.replace(partial, path)
         else:
             _publish(partial, path)
-        sync_folder(path.parent)
+        sync(path.parent)
     except OSError as error:
         error.filename = error.filename or str(path)  # a full disk names no file
         raise
@@ -94,6 +96,16 @@ def _publish(partial: str, path: Path) -> None:
 def write_file(path: Path, content: bytes, *, replace: bool = True) -> None:
     with atomic_write(path, replace=replace) as file:
         file.write(content)
+
+
+def copy_file(source: Path, target: Path, *, replace: bool = True) -> None:
+    """With its mode and its times."""
+    with source.open("rb") as original, atomic_write(target, replace=replace) as copy:
+        shutil.copyfileobj(original, copy, CHUNK)
+        copy.flush()
+        status = os.fstat(original.fileno())
+        os.chmod(copy.fileno(), status.st_mode & 0o777)
+        os.utime(copy.fileno(), ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def write_json(path: Path, value: object) -> None:

@@ -15,32 +15,80 @@ if TYPE_CHECKING:
 _LONGEST_SOCKET_PATH = 100
 
 
+class Data:
+    """The names in a data folder. docs/storage.md says what each holds."""
+
+    FORMAT, HOME, GITIGNORE = "format", "home", ".gitignore"
+    ARCHIVE, KEPT, MARKS, JOURNAL, STAGING = "archive", "kept", "marks", "journal", "staging"
+    IMPORTS, SNAPSHOTS, MARKETPLACE = "imports", "snapshots", "marketplace"
+    HISTORY, OLDER_HISTORY, WELCOMED = "history.jsonl", "history.1.jsonl", "welcomed"
+    CATALOG, INDEX = "cache/catalog", "cache/search.db"
+    SCANNER_RULES, VIEWER = "cache/scanner-rules", "cache/viewer"
+    LOG, START_LOG, SOCKET = "daemon.log", "start.log", "daemon.sock"
+    LOCK, START_LOCK = "daemon.lock", "start.lock"
+
+
 class Locations:
-    def __init__(self, env: "Mapping[str, str]") -> None:
+    """A link in `root`/homes, named after a real Claude home, leads to that home's data folder."""
+
+    def __init__(self, env: "Mapping[str, str]", data: str | None = None) -> None:
         self.user_home = env.get("HOME") or os.path.expanduser("~")
         usual_claude_home = f"{self.user_home}/.claude"
-        data_home = env.get("XDG_DATA_HOME") or f"{self.user_home}/.local/share"
         self.config_home = os.path.abspath(
             env.get("XDG_CONFIG_HOME") or f"{self.user_home}/.config"
         )
-        self.claude_home = os.path.abspath(env.get("CLAUDE_CONFIG_DIR") or usual_claude_home)
-        self.root = os.path.abspath(env.get("CCSD_HOME") or f"{data_home}/ccsd")
         self.settings = f"{self.config_home}/ccsd/config.toml"
-
-        # The usual pair gets a fixed name, so that it survives a move of the whole home folder.
-        is_usual = self.root.startswith(os.path.join(self.user_home, "")) and (
-            self.claude_home == usual_claude_home
-            or os.path.realpath(self.claude_home) == os.path.realpath(usual_claude_home)
+        self.claude_home = os.path.abspath(env.get("CLAUDE_CONFIG_DIR") or usual_claude_home)
+        self.real_home = os.path.realpath(self.claude_home)
+        self.is_usual_home = self.claude_home == usual_claude_home or (
+            self.real_home == os.path.realpath(usual_claude_home)
         )
-        self.name = "default" if is_usual else _digest(os.path.realpath(self.claude_home))
-        self.data = f"{self.root}/{self.name}"
-        self.log = f"{self.data}/daemon.log"
-        self.lock = f"{self.data}/daemon.lock"
+        usual_root = os.path.abspath(f"{self.user_home}/.local/share/ccsd")
+        self.root = os.path.abspath(env.get("CCSD_HOME") or usual_root)
+        self.is_root_chosen = self.root != usual_root
+        # Where this shell would put a new data folder comes first.
+        self.roots = [self.root]
+        if (data_home := env.get("XDG_DATA_HOME")) and not self.is_root_chosen:
+            self.roots = list(dict.fromkeys([os.path.abspath(f"{data_home}/ccsd"), self.root]))
+        self.name = self.name_in(self.root)
+        self.link = self.link_in(self.root)
+        self._use(data or self._linked() or self._chosen())
 
+    def name_in(self, root: str) -> str:
+        """The usual pair gets a fixed name, so that it survives a move of the whole home folder."""
+        is_usual = self.is_usual_home and root.startswith(os.path.join(self.user_home, ""))
+        return "default" if is_usual else digest(self.real_home)
+
+    def link_in(self, root: str) -> str:
+        return f"{root}/homes/{digest(self.real_home)}"
+
+    def _linked(self) -> str | None:
+        return os.readlink(self.link) if os.path.isdir(self.link) else None
+
+    def _chosen(self) -> str:
+        from ccsd.data_folders import choose
+
+        return choose(self)
+
+    def _use(self, data: str) -> None:
+        self.data = data
+        self.log, self.lock = f"{data}/{Data.LOG}", f"{data}/{Data.LOCK}"
         # Not XDG_RUNTIME_DIR or TMPDIR: shells, hooks and service managers disagree on those.
-        self.socket = f"{self.data}/daemon.sock"
+        self.socket = f"{data}/{Data.SOCKET}"
         if len(os.fsencode(self.socket)) > _LONGEST_SOCKET_PATH:
-            self.socket = f"/tmp/ccsd-{os.getuid()}/{_digest(self.data)}.sock"
+            self.socket = f"/tmp/ccsd-{os.getuid()}/{digest(data)}.sock"
+
+    def other_data_folders(self) -> list[str]:
+        """Stores that may be this home's too: 0.1.0 made one for each XDG_DATA_HOME."""
+        folders = (f"{root}/{self.name_in(root)}" for root in self.roots)
+        return [
+            folder
+            for folder in folders
+            if folder != self.data
+            and os.path.exists(f"{folder}/{Data.FORMAT}")
+            and recorded_home(folder) in (None, self.real_home)
+            and os.path.realpath(folder) != os.path.realpath(self.data)
+        ]
 
     def environment(self) -> dict[str, str]:
         """The variables that lead another process to these same locations."""
@@ -52,8 +100,12 @@ class Locations:
         }
 
     def create(self) -> None:
-        for folder in (self.root, self.data, os.path.dirname(self.socket)):
-            os.makedirs(folder, 0o700, exist_ok=True)
+        if self._linked() is None or recorded_home(self.data) is None:
+            from ccsd.data_folders import claim
+
+            claim(self)
+        self._use(self._linked() or self.data)  # another shell may have been first
+        os.makedirs(os.path.dirname(self.socket), 0o700, exist_ok=True)
         self.check_socket_folder()
         for folder in (self.data, os.path.dirname(self.socket)):
             os.chmod(folder, 0o700)
@@ -65,6 +117,15 @@ class Locations:
             raise CcsdError(f"{folder} belongs to another user, so ccsd will not use it")
 
 
-def _digest(path: str) -> str:
+def recorded_home(data: str) -> str | None:
+    """The real path of the Claude home that a data folder serves. 0.1.0 recorded none."""
+    try:
+        with open(f"{data}/{Data.HOME}", "rb") as file:
+            return os.fsdecode(file.read().removesuffix(b"\n"))
+    except OSError:
+        return None
+
+
+def digest(path: str) -> str:
     """A short stable name. Importing hashlib would add a third to the launcher's time."""
     return f"{int.from_bytes(os.fsencode(path)) % 0xB504_F333_F9DE_6485:016x}"

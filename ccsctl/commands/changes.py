@@ -3,13 +3,16 @@
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import DryRun, Force, Json, Project, Ref, Refs, Yes, duration_seconds
 from ccsctl.commands.reporting import exit_if_refused, report
+from ccsctl.requests import Requester
 from ccsctl.tables import Column, print_table
 from ccsd.errors import CcsdError
+from ccsd.locations import Locations
 from ccsd.protocol.changes import (
     Adopt,
     Archive,
@@ -37,7 +40,16 @@ def rename(
 ) -> None:
     """Name a session, as /rename does."""
     caller = Caller.of(context)
-    session = caller.ask(Rename(ref, " ".join(name), caller.scope(project)))
+    request = Rename(ref, " ".join(name), caller.scope(project))
+    if not (session := caller.ask(replace(request, dry_run=True))).id.startswith(ref):
+        # A relay that fails is repeated, and by then the old name may fit no session or another.
+        caller.run_locally()
+    try:
+        session = caller.ask(replace(request, ref=session.path))
+    except CcsdError as error:
+        if error.code != "unavailable":
+            raise
+        session = caller.ask(replace(request, ref=session.id))
     if json:
         caller.say_json(session)
     else:
@@ -151,7 +163,7 @@ def log(
     ] = 50,
     json: Json = False,
 ) -> None:
-    """Show what ccsd moved, when and why."""
+    """Show what was moved or lost, when and why."""
     caller = Caller.of(context)
     entries = caller.ask(GetLog(limit))
     if json:
@@ -202,9 +214,30 @@ def delete(
         result.sessions += refused
     changes = result.sessions
     report(caller, changes, json=changes if json else None, if_none="No sessions.", dry_run=dry_run)
+    for home, ids in result.other_homes.items():
+        if dry_run:
+            caller.warn(f"{home} shares these sessions, and its kept copies would go too.")
+        else:
+            result.may_remain_in += _delete_in_other_home(caller, home, ids)
     if doomed and result.may_remain_in:
         caller.warn("\n  ".join(["Some of the text may remain in:", *result.may_remain_in]))
     exit_if_refused(changes)
+
+
+def _delete_in_other_home(caller: Caller, home: str, ids: list[str]) -> list[str]:
+    """Returns what stays there."""
+    from ccsctl.daemon_process import is_locked, stop_daemon
+
+    locations = Locations(caller.locations.environment() | {"CLAUDE_CONFIG_DIR": home})
+    was_running = is_locked(locations)
+    try:
+        changes = Requester(locations).ask(Delete(ids)).sessions
+    except CcsdError as error:
+        return [f"{locations.data}: {error}"]
+    finally:
+        if not was_running:
+            stop_daemon(locations)
+    return [f"{change.path}: {change.reason}" for change in changes if change.outcome == "refused"]
 
 
 @app.command(rich_help_panel=PANEL)

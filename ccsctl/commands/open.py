@@ -11,7 +11,7 @@ from ccsctl.caller import Caller
 from ccsctl.commands import sessions
 from ccsctl.commands.options import Force, Project, Ref
 from ccsd.errors import CcsdError
-from ccsd.protocol.sessions import PrepareOpen
+from ccsd.protocol.open import PrepareOpen
 from ccsd.settings import load_settings
 
 app = typer.Typer()
@@ -35,7 +35,11 @@ def open_session(
     caller: Caller, ref: str, project: str | None, arguments: list[str], force: bool = False
 ) -> None:
     """Becomes Claude Code, unless the session is open elsewhere."""
-    plan = caller.ask(PrepareOpen(ref, caller.scope(project), force))
+    from ccsd.catalog.processes import start_of
+
+    caller.run_locally()
+    pid = os.getpid()
+    plan = caller.ask(PrepareOpen(ref, caller.scope(project), force, pid, start_of(pid) or ""))
     session = plan.session
     if plan.action == "ask":
         question = f"Cannot tell whether {session.id[:8]} is open: {plan.reason}. Resume it anyway?"

@@ -53,6 +53,7 @@ def uninstall(
         bool,
         typer.Option("--erase-copies", help="Also erase kept copies that are the only copy."),
     ] = False,
+    ask: Annotated[bool, typer.Option("--ask", hidden=True)] = False,
     yes: Yes = False,
     dry_run: DryRun = False,
     json: Json = False,
@@ -69,6 +70,12 @@ def uninstall(
         return yes or caller.confirm(question, "pass --yes to erase without being asked")
 
     caller = Caller.of(context)
+    if ask and not (yes or dry_run):  # through `alias ccs=ccsctl`, the user may mean ccs itself
+        question = "This is ccsd, not ccs. Put every archived session back and uninstall ccsd?"
+        if not caller.confirm(
+            question, "`ccsctl uninstall` removes ccsd; `\\ccs --uninstall`, ccs"
+        ):
+            raise typer.Exit(1)
     removal = Removal(caller.locations, caller.ask, restore_expired, erase_copies, confirm)
     command = shlex.join(Provenance.read().removal_command())
     last = Report("program", "left", f"to remove it, run: {command}")

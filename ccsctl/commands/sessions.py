@@ -127,6 +127,7 @@ def info(context: typer.Context, ref: Ref, project: Project = None, json: Json =
         ("Continues", ", ".join(session.continues)),
         ("Continued in", ", ".join(session.continued_in)),
         ("Damage", _damage(session.damage)),
+        ("Conflict files", ", ".join(session.conflict_files)),
         ("Kept", session.kept),
         ("Transcript", session.path),
         ("Resume", session.resume_command),

@@ -4,14 +4,18 @@ import os
 
 from ccsctl.launch.wire import Connection
 from ccsd.errors import CcsdError, describe
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 
 HANDSHAKE_TIMEOUT = 10.0
 
 
 def connect(locations: Locations) -> Connection:
+    if locations.other_data_folders():
+        from ccsctl.daemon_process import merge_other_stores
+
+        merge_other_stores(locations)
     connection = connect_if_running(locations)
-    if connection and os.path.exists(f"{locations.data}/welcomed"):
+    if connection and os.path.exists(f"{locations.data}/{Data.WELCOMED}"):
         return connection
     from ccsctl.daemon_process import start_daemon, welcome
 

@@ -22,6 +22,11 @@ def is_relayed(arguments: list[str]) -> bool:
     return arguments[0] in RELAYED or " ".join(arguments[:2]) in RELAYED
 
 
+def is_read_by_user(arguments: list[str]) -> bool:
+    """Whether what it prints on standard error is the user's alone to see. Not doctor's report."""
+    return arguments[:1] not in (["plugin"], ["hook"], ["doctor"])
+
+
 def terminal_width() -> int:
     """Of standard output; 0 if that is no terminal."""
     try:

@@ -14,7 +14,7 @@ _FORMS: dict[str, tuple[list[str], str | None]] = {
     "--restore-all": (["restore", "--all"], None),
     "--pending": (["archive", "--pending"], None),
     "--update": (["update"], None),
-    "--uninstall": (["uninstall"], None),
+    "--uninstall": (["uninstall", "--ask"], None),
 }
 
 

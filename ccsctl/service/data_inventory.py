@@ -8,27 +8,29 @@ from pathlib import Path
 from ccsd import files
 from ccsd.claude import layout
 from ccsd.errors import CcsdError
-from ccsd.locations import Locations
-from ccsd.store.kept.copy import Copy
+from ccsd.kept.copy import Copy
+from ccsd.locations import Data, Locations
 
 _HEX = "[0-9a-f]"
 _ID = "-".join("[0-9a-fA-F]" * length for length in (8, 4, 4, 4, 12))
 # Nothing that matches these is anyone's work once the archive is empty. They are this exact
 # because the folder may have been someone's before it was ours, with a `cache` of its own.
 _DISPOSABLE = (
-    *("history.jsonl", "history.1.jsonl", "welcomed"),
-    *("daemon.log", "daemon.log.1", "start.log", "daemon.sock", f"**/.*{files.PARTIAL}"),
-    *("cache/catalog", "cache/scanner-rules", "cache/viewer"),
-    *(f"cache/search.db{suffix}" for suffix in ("", "-wal", "-shm", "-journal")),
-    *(f"marks/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
-    *("staging/tmp????????", "staging/inbox-????????"),
+    *(Data.HISTORY, Data.OLDER_HISTORY, Data.WELCOMED, f"**/.*{files.PARTIAL}"),
+    *(Data.LOG, f"{Data.LOG}.1", Data.START_LOG, Data.SOCKET),
+    *(Data.CATALOG, Data.SCANNER_RULES, Data.VIEWER),
+    *(Data.INDEX + suffix for suffix in ("", "-wal", "-shm", "-journal")),
+    *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
+    *(f"{Data.STAGING}/tmp????????", f"{Data.STAGING}/inbox-????????"),
     # Receipts: the imported sessions and the snapshots themselves lie elsewhere.
-    f"imports/{_HEX * 64}",
-    *(f"snapshots/sessions/{_HEX * 32}.jsonl", f"snapshots/projects/{_HEX * 32}"),
+    f"{Data.IMPORTS}/{_HEX * 64}",
+    *(f"{Data.SNAPSHOTS}/sessions/{_HEX * 32}.jsonl", f"{Data.SNAPSHOTS}/projects/{_HEX * 32}"),
 )
-_COPIES = f"kept/*/{_ID}/"
-_FOLDERS = "archive cache imports journal kept marketplace marks snapshots staging".split()
-_BOOKKEEPING = ("format", "daemon.lock", "start.lock")
+_COPIES = f"{Data.KEPT}/*/{_ID}/"
+_FOLDERS = {Data.ARCHIVE, Data.JOURNAL, Data.KEPT, Data.MARKETPLACE}
+_FOLDERS |= {name.partition("/")[0] for name in _DISPOSABLE if "/" in name and name[0] != "*"}
+_IDENTITY = (Data.FORMAT, Data.HOME, Data.GITIGNORE)
+_BOOKKEEPING = (*_IDENTITY, Data.LOCK, Data.START_LOCK)
 
 
 @dataclass
@@ -45,22 +47,22 @@ class SortedCopies:
 
 
 def archived(data: Path) -> list[Path]:
-    return [p for p in data.glob("archive/projects/*/*.jsonl") if layout.transcript_id(p.name)]
+    return layout.transcript_paths(data / Data.ARCHIVE)
 
 
 def pending(data: Path) -> list[Path]:
-    return [p for p in data.glob("marks/pending/*") if layout.SESSION_ID.fullmatch(p.name)]
+    return [p for p in data.glob(f"{Data.MARKS}/pending/*") if layout.SESSION_ID.fullmatch(p.name)]
 
 
 def unsettled_moves(data: Path) -> list[Path]:
-    return list(data.glob("journal/*.json"))
+    return list(data.glob(f"{Data.JOURNAL}/*.json"))
 
 
 def sort_copies(data: Path, roots: list[Path]) -> SortedCopies:
     """By the bytes under `roots` now, not by what the daemon last saw."""
     copies = SortedCopies()
     present = {
-        path.stem: path.parent.name for root in roots for path in root.glob("projects/*/*.jsonl")
+        path.stem: path.parent.name for root in roots for path in layout.transcript_paths(root)
     }
     for path in sorted(data.glob(_COPIES)):
         try:
@@ -70,8 +72,7 @@ def sort_copies(data: Path, roots: list[Path]) -> SortedCopies:
             elif copy.id in present:
                 copies.fuller.append(path)
             else:
-                loss = copy.manifest.loss
-                (copies.trashed if loss and loss.is_deliberate else copies.expired).append(path)
+                (copies.trashed if copy.is_trashed else copies.expired).append(path)
         except (CcsdError, OSError):
             copies.unreadable.append(path)
     return copies
@@ -79,6 +80,8 @@ def sort_copies(data: Path, roots: list[Path]) -> SortedCopies:
 
 def _is_spare(copy: Copy, roots: list[Path], folder_now: str) -> bool:
     def is_held(name: str) -> bool:
+        if layout.holds_state(name) and any((root / name).exists() for root in roots):
+            return True
         names = {name, layout.renamed(name, copy.id, folder_now, copy.id)}
         sources = (root / each for root in roots for each in names)
         return any(source.is_file() and copy.is_held_by(name, source) for source in sources)
@@ -97,13 +100,13 @@ def strangers(data: Path, plugin: list[Path]) -> list[Path]:
     ours = {path for name in (*_DISPOSABLE, *_BOOKKEEPING, _COPIES) for path in data.glob(name)}
     ours.update(plugin)
     if archived(data):  # a dry run, before they have gone back
-        ours.add(data / "archive")
+        ours.add(data / Data.ARCHIVE)
 
     def holds_more(path: Path) -> bool:
         return path not in ours and (not _is_folder(path) or any(map(holds_more, path.iterdir())))
 
-    entries = [path for path in data.iterdir() if path != data / "kept"]
-    return sorted(filter(holds_more, (*entries, *data.glob("kept/*"))))
+    entries = [path for path in data.iterdir() if path != data / Data.KEPT]
+    return sorted(filter(holds_more, (*entries, *data.glob(f"{Data.KEPT}/*"))))
 
 
 def remove(paths: Iterable[Path]) -> None:
@@ -125,9 +128,13 @@ def erase(locations: Locations, spare: list[Path]) -> None:
     # What stays is still a store, which a later install must be able to recognise.
     is_empty = all(path.name in _BOOKKEEPING for path in data.iterdir())
     for name in _BOOKKEEPING:
-        if is_empty or name != "format":
+        if is_empty or name not in _IDENTITY:
             (data / name).unlink(missing_ok=True)
-    files.remove_empty_folders([data, Path(locations.root)])
+    files.remove_empty_folders([data])
+    for root in map(Path, locations.roots):
+        if not (link := Path(locations.link_in(str(root)))).exists():
+            link.unlink(missing_ok=True)
+        files.remove_empty_folders([link.parent, root])
 
 
 def _is_folder(path: Path) -> bool:

@@ -15,7 +15,7 @@ from ccsctl.service.plugin import PLUGIN, Plugin
 from ccsctl.service.privacy import impersonal
 from ccsctl.service.provenance import Provenance
 from ccsd import __version__
-from ccsd.claude.user_settings import disables_hooks
+from ccsd.claude.settings import disables_hooks
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 from ccsd.protocol.changes import VerifyCopies

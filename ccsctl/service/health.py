@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ccsctl import text
 from ccsctl.service.findings import Finding, note, ok, problem
-from ccsd.claude.layout import DEFAULT_RETENTION_DAYS
+from ccsd.claude.settings import DEFAULT_RETENTION_DAYS
 from ccsd.protocol.control import Status
 from ccsd.protocol.service import Diagnosis
 
@@ -44,6 +44,8 @@ def registry(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
 
 def retention(status: Status, diagnosis: Diagnosis) -> Finding:
     cleanup = f"Claude Code deletes sessions after {diagnosis.retention_days:g} days"
+    if diagnosis.is_retention_managed:
+        return ok("retention", f"{cleanup} by your organisation's policy, and so does ccsd")
     if off_because := status.keeping.off_because:
         fix = "set `enabled = true` under [keep] in <settings>"
         if diagnosis.retention_days <= DEFAULT_RETENTION_DAYS:

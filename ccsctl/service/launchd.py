@@ -8,7 +8,7 @@ from ccsctl.service import shipped
 from ccsctl.service.manager import Manager
 from ccsctl.service.programs import output_of, succeeds
 from ccsd.errors import CcsdError
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 
 # launchd refuses a label for some seconds after `bootout` has returned.
 _RELEASE_TIMEOUT = 20.0
@@ -23,13 +23,13 @@ class Launchd(Manager):
         self.file = Path(locations.user_home, "Library", "LaunchAgents", f"{self.name}.plist")
         self._domain = f"gui/{os.getuid()}"
         self._target = f"{self._domain}/{self.name}"
-        self._errors = f"{locations.data}/start.log"
+        self._errors = f"{locations.data}/{Data.START_LOG}"
 
     def _serves_our_data(self, content: bytes) -> bool:
         from html import escape
 
-        root = escape(self.locations.root, quote=False)
-        return os.fsencode(f"<string>{root}</string>") in content
+        roots = (escape(root, quote=False) for root in self.roots)
+        return any(os.fsencode(f"<string>{root}</string>") in content for root in roots)
 
     def render(self) -> bytes:
         import plistlib

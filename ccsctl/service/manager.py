@@ -23,6 +23,7 @@ class Manager(ABC):
     def __init__(self, locations: Locations) -> None:
         self.locations = locations
         self.command = [*daemon_command(), "--service"]
+        self.roots = {*locations.roots, str(Path(locations.data).parent)}  # that lead to our data
         self.stem = "ccsd" if locations.name == "default" else f"ccsd-{locations.name}"
 
     @property

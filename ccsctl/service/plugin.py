@@ -15,7 +15,7 @@ from ccsctl.service import shipped
 from ccsctl.service.programs import output_of
 from ccsd import __version__, files
 from ccsd.errors import CcsdError
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 from ccsd.settings import load_settings
 
 MARKETPLACE = "ccsd"
@@ -43,7 +43,7 @@ class _Marketplace(msgspec.Struct):
 
 class Plugin:
     def __init__(self, locations: Locations) -> None:
-        self.folder = Path(locations.data, "marketplace")
+        self.folder = Path(locations.data, Data.MARKETPLACE)
         self.paths = [self.folder / _MARKETPLACE_FILE, self.folder / _SOURCE]  # all that we write
         self.claude = load_settings(locations.settings).claude_command
         self._locations = locations

@@ -23,7 +23,8 @@ class Systemd(Manager):
         self.file = Path(locations.config_home, "systemd", "user", self.name)
 
     def _serves_our_data(self, content: bytes) -> bool:
-        return os.fsencode(_assignment("CCSD_HOME", self.locations.root)) in content.splitlines()
+        lines = content.splitlines()
+        return any(os.fsencode(_assignment("CCSD_HOME", root)) in lines for root in self.roots)
 
     def render(self) -> bytes:
         command = self.command

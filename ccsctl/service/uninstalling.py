@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccsctl import text
-from ccsctl.daemon_process import daemon_held_off
+from ccsctl.daemon_process import daemon_held_off, merge_other_stores
 from ccsctl.requests import Ask
 from ccsctl.service import data_inventory
 from ccsctl.service.managers import installed_service
 from ccsctl.service.plugin import MARKETPLACE, PLUGIN, Plugin
 from ccsctl.service.reports import Report
+from ccsd import data_folders
 from ccsd.errors import CcsdError, describe
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 from ccsd.protocol.changes import Change, Restore
 from ccsd.protocol.sessions import ListSessions
 
@@ -35,7 +36,7 @@ class Removal:
     def plan(self) -> Iterator[Report]:
         """From the files alone, since starting a daemon could move something."""
         data = self._data
-        copies = data_inventory.sort_copies(data, [self._home, data / "archive"])
+        copies = data_inventory.sort_copies(data, [self._home, data / Data.ARCHIVE])
         restored = len(data_inventory.archived(data))
         if self.restore_expired:
             restored, copies.expired = restored + len(copies.expired), []
@@ -51,6 +52,8 @@ class Removal:
         yield from self._what_stays(data_inventory.SortedCopies() if self.erase_copies else copies)
 
     def run(self) -> Iterator[Report]:
+        if self.locations.other_data_folders():
+            merge_other_stores(self.locations)
         changes = self._restore_expired() if self.restore_expired else []
         for _ in range(_ROUNDS):
             if self._not_back():
@@ -118,12 +121,16 @@ class Removal:
             yield Report(
                 "copies",
                 "left",
-                f"{self._data / 'kept'} has the only copy of {_described(copies)}. "
+                f"{self._data / Data.KEPT} has the only copy of {_described(copies)}. "
                 "`zstd -d` opens the files; `ccsctl uninstall` takes "
                 f"{'--restore-expired or ' if copies.expired else ''}--erase-copies",
             )
         for path in data_inventory.strangers(self._data, self._plugin.paths):
             yield Report("file", "left", str(path))
+        for home, data in data_folders.other_homes(self.locations).items():
+            if archived := data_inventory.archived(data):
+                what = text.count(len(archived), "archived session")
+                yield Report("data", "left", f"{data} has {what} of the folder that was at {home}")
         if Path(self.locations.settings).exists():
             yield Report("settings", "left", self.locations.settings)
 

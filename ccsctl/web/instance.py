@@ -23,7 +23,7 @@ import msgspec
 from ccsctl.daemon_process import child_environment, is_held
 from ccsd import __version__, files
 from ccsd.errors import CcsdError
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 
 DEFAULT_PORT = 29898
 HOST = "127.0.0.1"
@@ -45,7 +45,7 @@ class Viewer(msgspec.Struct):
 class Instance:
     def __init__(self, locations: Locations) -> None:
         self._locations = locations
-        self._folder = Path(locations.data, "cache", "viewer")
+        self._folder = Path(locations.data, Data.VIEWER)
         self.state = self._folder / "viewer.json"
         self._lock: BinaryIO | None = None
 

@@ -4,15 +4,14 @@ import heapq
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from ccsd.catalog import cache
+from ccsd.catalog.feed import Feed
 from ccsd.catalog.lineage import Lineage, trace
 from ccsd.catalog.session import Key, Part, Session
 from ccsd.catalog.tree import Tree, Updates
-
-Listener = Callable[[Session | None, Session | None], None]
 
 _PLACES = ("home", "archive", "kept")
 # Events take a moment to arrive, so a query looks at the likeliest files by itself.
@@ -24,15 +23,14 @@ _EVENTS_HELD_BACK = 0.7
 class Catalog:
     """Thread-safe. Events are hints and files are the truth: call `refresh` before reading."""
 
-    def __init__(self, claude_home: str, archive: str, cache_path: Path) -> None:
-        self.generation = 0  # grows with every change
-        self.looked_at = 0.0  # when the last refresh began, by the wall clock
+    def __init__(self, home: Path, archive: Path, cache_path: Path, feed: Feed) -> None:
+        self.home, self.archive, self.feed = home, archive, feed
         self._cache_path = cache_path
-        self._saved_generation = 0
+        self._saved_number = 0
         self.lock = threading.RLock()
         self._saving = threading.Lock()
-        self._home = Tree("home", claude_home, self._earlier)
-        self._archive = Tree("archive", archive, self._earlier)
+        self._home = Tree("home", str(home), self._earlier)
+        self._archive = Tree("archive", str(archive), self._earlier)
         self._by_id: dict[str, list[Session]] = {}
         self._visible: dict[Key, Session] = {}
         self._cached: dict[str, list[Session]] = defaultdict(list)
@@ -43,11 +41,6 @@ class Catalog:
         self._trashed: set[Key] = set()
         self._doubled: set[str] = set()
         self._lineage: Lineage | None = None
-        self._listeners: list[Listener] = []
-
-    def subscribe(self, listener: Listener) -> None:
-        """Calls `listener(before, after)` for each change, inside `refresh`: it must be quick."""
-        self._listeners.append(listener)
 
     def load(self, earlier: Iterable[Session]) -> None:
         with self.lock:
@@ -61,17 +54,16 @@ class Catalog:
 
     def save(self, force: bool = False) -> None:
         with self._saving:
-            generation = self.generation
-            if force or generation != self._saved_generation:
+            number = self.feed.number
+            if force or number != self._saved_number:
                 cache.save(self._cache_path, self.sessions())
-                self._saved_generation = generation
+                self._saved_number = number
 
     def hint(self, folder: str, name: str) -> None:
         self._hints.add((folder, name))
 
     def refresh(self, open_ids: Iterable[str] = (), everything: bool = False) -> None:
         with self.lock:
-            began = time.time()
             updates: Updates = {}
             self._check_folders(updates, everything or self._distrusts_events())
             while self._hints:
@@ -87,7 +79,6 @@ class Catalog:
                 if any(place == "home" and i not in arrived for place, _, i in gone):
                     self._distrust_events_until = time.monotonic() + _EVENTS_HELD_BACK
             self._apply(updates)
-            self.looked_at = began
 
     def reread(self, session: Session) -> None:
         """After a write of our own, which in the archive no event would report."""
@@ -107,7 +98,7 @@ class Catalog:
             if is_trashed != (key in self._trashed):
                 self._trashed ^= {key}
                 self._lineage = None
-                self.generation += 1
+                self.feed.publish("state", session_id)
 
     def is_trashed(self, session: Session) -> bool:
         return session.place == "kept" and session.key in self._trashed
@@ -124,11 +115,9 @@ class Catalog:
 
     def _apply(self, updates: Updates) -> None:
         changes = [(self._replace(key, session), session) for key, session in updates.items()]
-        self.generation += bool(changes)
-        for before, after in changes:
+        for (place, _, session_id), (before, after) in zip(updates, changes, strict=True):
             if before or after:
-                for listener in self._listeners:
-                    listener(before, after)
+                self.feed.publish("files", session_id, place, None if after else before)
 
     def _replace(self, key: Key, session: Session | None) -> Session | None:
         place, _, session_id = key
@@ -161,6 +150,13 @@ class Catalog:
             self._doubled.add(session_id)
         return before
 
+    def root_of(self, session: Session) -> Path:
+        return self.home if session.place == "home" else self.archive
+
+    def lone_conflict_files(self) -> list[str]:
+        with self.lock:
+            return self._home.lone_conflict_files()
+
     def get(self, session_id: str) -> Session | None:
         """The version that counts: in the home, else archived, else kept."""
         versions = self._by_id.get(session_id)
@@ -174,6 +170,9 @@ class Catalog:
         """All of them, except the kept copies of sessions that still exist."""
         with self.lock:
             return list(self._visible.values())
+
+    def is_in_home_and_archive(self, session: Session) -> bool:
+        return session.id in self._doubled
 
     def in_home_and_archive(self) -> list[Session]:
         """The home's version of each id that is archived too."""

@@ -34,7 +34,7 @@ class Facts:
     holders: dict[str, list[Holder]] = field(default_factory=dict)
     doubt_for_all: str | None = None
     doubts: dict[str, str] = field(default_factory=dict)  # by id, or by a job's short id
-    strangers: list[UnregisteredClaude] = field(default_factory=list)
+    unregistered: list[UnregisteredClaude] = field(default_factory=list)
 
 
 class Subject(NamedTuple):
@@ -54,10 +54,10 @@ def judge(subject: Subject, facts: Facts) -> Verdict:
         or facts.doubts.get(subject.id[:8])
     ):
         return Verdict("unknown", doubt)
-    for stranger in facts.strangers:
-        is_in_project = stranger.directory == subject.directory or stranger.folder == subject.folder
-        if is_in_project or subject.id in stranger.command:
-            reason = f"Claude Code (process {stranger.pid}) may hold it, and has not registered"
+    for process in facts.unregistered:
+        is_in_project = process.directory == subject.directory or process.folder == subject.folder
+        if is_in_project or subject.id in process.command:
+            reason = f"Claude Code (process {process.pid}) may hold it, and has not registered"
             return Verdict("unknown", reason)
     needed = QUIET_SECONDS_AFTER_EXIT if subject.saw_last_holder_leave else QUIET_SECONDS
     if subject.quiet_for < needed:

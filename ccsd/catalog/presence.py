@@ -3,28 +3,30 @@
 import math
 import threading
 import time
-from pathlib import Path
 
 from ccsd import system
 from ccsd.catalog import processes
+from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.liveness import CLOSED, QUIET_SECONDS, Facts, Subject, Verdict, judge, strongest
 from ccsd.catalog.session import Session
-from ccsd.claude.jobs import read_jobs
-from ccsd.claude.registry import Entry, read_registry
+from ccsd.claude import layout
+from ccsd.claude.jobs import Job, read_jobs
+from ccsd.claude.registry import Entry, entry_path, read_registry
 from ccsd.protocol.sessions import Holder
 
 
 class Presence:
-    def __init__(self, claude_home: Path) -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self.facts = Facts(doubt_for_all="the registry has not been read yet")
-        self._home = claude_home
+        self._catalog, self._home = catalog, catalog.home
         self._lock = threading.Lock()
-        self._finder = processes.ClaudeFinder()
+        self._finder = processes.ClaudeFinder(catalog.home)
         # An entry that vanishes keeps holding: Claude Code removes it before its last write.
         self._held: dict[int, tuple[Entry, Holder]] = {}
         self._entry_pids: set[int] = set()
         self._entry_vanished_at = -math.inf
         self._left_at: dict[str, float] = {}
+        self._opened_at: dict[str, float] = {}
         self._our_writes: dict[str, int] = {}
         self._future_writes: dict[str, tuple[int, float]] = {}
 
@@ -39,28 +41,41 @@ class Presence:
                 else:
                     del self._held[pid]
             for job in read_jobs(self._home):
-                if job.is_about_to_run:
-                    doubt = f"background job {job.id} is {job.state}"
-                    facts.doubts[job.current_session or job.id] = doubt
-            facts.strangers = self._finder.strangers(registered | self._held.keys(), afresh)
+                self._note_job(job, facts)
+            facts.unregistered = self._finder.unregistered(registered | self._held.keys(), afresh)
             now = time.monotonic()
             self._left_at = {i: t for i, t in self._left_at.items() if now - t < QUIET_SECONDS}
             self._left_at |= dict.fromkeys(self.facts.holders.keys() - facts.holders.keys(), now)
-            self.facts = facts
+            were_held, self.facts = self.facts.holders, facts
+            for session_id in were_held.keys() | facts.holders.keys():
+                if were_held.get(session_id) != facts.holders.get(session_id):
+                    self._catalog.feed.publish("liveness", session_id)
             return facts
+
+    def _note_job(self, job: Job, facts: Facts) -> None:
+        current = job.current_session or job.id
+        original, session = job.moved_from_session_id, self._catalog.get(current)
+        if session and session.summary.newest_turn:
+            original = None  # until its first turn, a job reads its history from the original
+        if original and current in facts.holders:
+            holders = facts.holders.setdefault(original, [])
+            holders += (holder for holder in facts.holders[current] if holder not in holders)
+        if job.is_about_to_run:
+            doubt = f"background job {job.id} is {job.state}"
+            facts.doubts |= dict.fromkeys(filter(None, (current, original)), doubt)
 
     def _read_registry(self, facts: Facts) -> set[int]:
         """Returns the pids of the entries that cannot be read."""
         entries = read_registry(self._home, processes.is_running)
         if entries is None:
-            facts.doubt_for_all = f"the registry {self._home}/sessions is missing"
+            facts.doubt_for_all = f"the registry {layout.registry_path(self._home)} is missing"
             return set()
         if self._entry_pids - entries.keys():
             self._entry_vanished_at = time.monotonic()
         self._entry_pids = set(entries)
         for pid, entry in entries.items():
             if entry is None:
-                if processes.is_running(pid):
+                if processes.may_have_written(pid, entry_path(self._home, pid)):
                     facts.doubt_for_all = f"the registry entry of process {pid} cannot be read"
             elif entry.pid_domain and not system.is_our_pid_domain(entry.pid_domain):
                 where = "another machine or container"
@@ -88,6 +103,14 @@ class Presence:
             with self._lock:
                 self._hold(Entry(pid, session_id, start))
 
+    def expect(self, session_id: str, pid: int, start: str) -> None:
+        """Somebody is about to resume it: in this process, if that is one that we can see."""
+        if pid and processes.start_of(pid) == start:
+            self.claim(pid, session_id)
+            self.look()
+        else:
+            self._opened_at[session_id] = time.monotonic()
+
     def note_our_write(self, session_id: str) -> None:
         """Files that we touched up to now say nothing about Claude Code."""
         self._our_writes[session_id] = time.time_ns()
@@ -108,6 +131,8 @@ class Presence:
             # A write well after the exit came from someone else.
             saw_exit = quiet_for > since_exit - 1
             quiet_for = min(quiet_for, since_exit) if saw_exit else quiet_for
+        if (opened_at := self._opened_at.get(session.id)) and opened_at > (left_at or 0):
+            quiet_for, saw_exit = min(quiet_for, time.monotonic() - opened_at), False
         subject = Subject(session.id, session.folder, session.project, quiet_for, saw_exit)
         return judge(subject, self.facts)
 

@@ -1,7 +1,10 @@
 """What psutil says about Claude Code's processes."""
 
+import math
 import os
+import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -11,6 +14,8 @@ from ccsd.claude import layout, registry
 
 # The registry is written shortly after the process begins, never before.
 _START_SLACK_SECONDS = 5
+# Claude Code takes far longer than this from its start to reading a transcript.
+_FRESH_SECONDS = 0.05
 
 
 def is_running(pid: int) -> bool:
@@ -42,6 +47,17 @@ def still_runs(entry: registry.Entry) -> bool:
     return start is not None
 
 
+def may_have_written(pid: int, path: str) -> bool:
+    """Whether an unreadable registry entry can be this process's, rather than an earlier one's."""
+    with suppress(psutil.Error, OSError):
+        status = os.stat(path)
+        if psutil.Process(pid).create_time() > status.st_mtime + _START_SLACK_SECONDS:
+            return False
+        if not status.st_size and not _is_claude(pid):
+            return False
+    return is_running(pid)
+
+
 def terminal_of(pid: int) -> str | None:
     with suppress(psutil.Error, OSError):
         return system.terminal_of(psutil.Process(pid))
@@ -51,17 +67,21 @@ def terminal_of(pid: int) -> str | None:
 class ClaudeFinder:
     """Finds this user's Claude Code processes. Looks at each pid once, unless told otherwise."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: Path) -> None:
+        self._home = home
         self._is_claude: dict[int, bool] = {}
+        self._fresh_at = -math.inf
 
-    def strangers(self, registered: set[int], afresh: bool) -> list[UnregisteredClaude]:
-        known = {} if afresh else self._is_claude  # a process can become Claude Code by exec
+    def unregistered(self, registered: set[int], afresh: bool) -> list[UnregisteredClaude]:
+        known = self._is_claude
+        if afresh and time.monotonic() - self._fresh_at > _FRESH_SECONDS:
+            known, self._fresh_at = {}, time.monotonic()  # any process can exec Claude Code
         self._is_claude = {
             pid: known[pid] if pid in known else _is_claude(pid) for pid in psutil.pids()
         }
-        clients = {pid for pid, is_claude in self._is_claude.items() if is_claude}
-        found = (_describe(pid, registered) for pid in clients - registered)
-        return [stranger for stranger in found if stranger]
+        pids = {pid for pid, is_claude in self._is_claude.items() if is_claude}
+        found = (_describe(pid, registered, self._home) for pid in pids - registered)
+        return [process for process in found if process]
 
 
 def _is_claude(pid: int) -> bool:
@@ -73,12 +93,26 @@ def _is_claude(pid: int) -> bool:
     return False
 
 
-def _describe(pid: int, registered: set[int]) -> UnregisteredClaude | None:
+def _describe(pid: int, registered: set[int], home: Path) -> UnregisteredClaude | None:
     with suppress(psutil.Error, OSError):
         process = psutil.Process(pid)
         # Claude Code runs its own binary again as a tool, such as its built-in ripgrep.
         if process.ppid() not in registered:
             directory = system.recorded_path(process.cwd())
             command = " ".join(process.cmdline())
-            return UnregisteredClaude(pid, directory, layout.folder_name(directory), command)
+            folder = layout.folder_name(directory)
+            is_near = layout.project_path(home, folder).exists() or layout.SESSION_ID.search(
+                command
+            )
+            if not (is_near and _has_other_projects(process, directory, home)):
+                return UnregisteredClaude(pid, directory, folder, command)
     return None
+
+
+def _has_other_projects(process: psutil.Process, directory: str, home: Path) -> bool:
+    """Two Claude homes can share one projects folder, and then also its sessions."""
+    with suppress(psutil.Error, OSError):
+        if its_home := registry.home_of(process.environ(), directory):
+            ours, its = (os.path.realpath(layout.projects_path(h)) for h in (home, its_home))
+            return ours != its
+    return False

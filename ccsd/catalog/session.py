@@ -5,6 +5,7 @@ from typing import BinaryIO, Literal
 
 import msgspec
 
+from ccsd.claude import layout
 from ccsd.claude.summary import Summary, parse_time
 from ccsd.files import open_content
 
@@ -16,7 +17,8 @@ class Part(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A file that holds some of a session's text.
 
     `name` is relative to the project folder and stays the same wherever the session lies:
-    `<id>.jsonl`, `<id>/subagents/agent-a.jsonl`, `<id>/tool-results/b.txt`, `agent-c.jsonl`.
+    `<id>.jsonl`, `<id>/subagents/agent-a.jsonl`, `<id>/tool-results/b.txt`, `agent-c.jsonl`,
+    or a sync tool's conflict file such as `<id> 2.jsonl`.
     """
 
     name: str
@@ -31,7 +33,11 @@ class Part(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def is_records(self) -> bool:
-        return self.name.endswith(".jsonl") and "/tool-results/" not in self.name
+        return layout.is_records(self.name)
+
+    @property
+    def is_conflict(self) -> bool:
+        return bool(layout.conflict_owner(self.name))
 
 
 class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -40,7 +46,7 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
     id: str
     transcript: Part
     summary: Summary
-    side_parts: tuple[Part, ...]  # subagents and whole tool results
+    side_parts: tuple[Part, ...]  # subagents, whole tool results and conflict files
     title_file: str | None
     error: str | None
     # Worked out once, because every query reads them for every session.
@@ -89,7 +95,7 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def flat_agents(self) -> list[str]:
-        return [part.name for part in self.side_parts if "/" not in part.name]
+        return [part.name for part in self.side_parts if layout.is_subagent(part.name)]
 
     @property
     def modified_ns(self) -> int:

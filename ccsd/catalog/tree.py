@@ -25,7 +25,7 @@ class _Folder:
     sessions: dict[str, Session] = field(default_factory=dict)
     with_side_folder: set[str] = field(default_factory=set)
     agent_owners: dict[str, str | None] = field(default_factory=dict)
-    flat_agents: dict[str, list[str]] = field(default_factory=dict)
+    beside: dict[str, list[str]] = field(default_factory=dict)  # flat agents and conflict files
 
 
 class Tree:
@@ -33,7 +33,7 @@ class Tree:
 
     def __init__(self, place: Place, root: str, earlier: Callable[[str], list[Session]]) -> None:
         self.place = place
-        self.projects = f"{root}/projects"
+        self.projects = layout.projects_path(root)
         self._earlier = earlier  # what is known of an id, to save reading after a move or restart
         self._folders: dict[str, _Folder] = {}
         self._retry_at: dict[str, float] = {}
@@ -79,21 +79,34 @@ class Tree:
             return
         names = _list(f"{self.projects}/{name}")
         folder.with_side_folder = {entry for entry in names if len(entry) == 36}
-        self._find_flat_agents(name, folder, names)
+        self._find_files_beside(name, folder, names)
         found = {session_id for entry in names if (session_id := layout.transcript_id(entry))}
         for session_id in found | folder.sessions.keys():
             self.check_session(name, session_id, updates)
 
-    def _find_flat_agents(self, folder_name: str, folder: _Folder, names: list[str]) -> None:
+    def _find_files_beside(self, folder_name: str, folder: _Folder, names: list[str]) -> None:
         folder.agent_owners = {
             name: folder.agent_owners.get(name)
             or layout.flat_agent_owner(f"{self.projects}/{folder_name}/{name}")
             for name in names
             if layout.is_subagent(name)
         }
-        folder.flat_agents = defaultdict(list)
+        folder.beside = defaultdict(list)
         for name, owner in sorted(folder.agent_owners.items()):
-            folder.flat_agents[owner or ""].append(name)
+            folder.beside[owner or ""].append(name)
+        for name in sorted(names):
+            if (owner := layout.conflict_owner(name)) and name.isprintable():
+                folder.beside[owner].append(name)
+
+    def lone_conflict_files(self) -> list[str]:
+        """The paths of those that lie beside no transcript of their session."""
+        return [
+            f"{self.projects}/{folder_name}/{name}"
+            for folder_name, folder in self._folders.items()
+            for owner in folder.beside.keys() - folder.sessions.keys()
+            for name in folder.beside[owner]
+            if layout.conflict_owner(name)
+        ]
 
     def _read(
         self, folder_name: str, folder: _Folder, session_id: str, known: Session | None
@@ -103,7 +116,7 @@ class Tree:
         transcript = _part(base, f"{session_id}.jsonl")
         if transcript is None:
             return None
-        names, title_file = list(folder.flat_agents.get(session_id, ())), None
+        names, title_file = list(folder.beside.get(session_id, ())), None
         if session_id in folder.with_side_folder:
             names += _side_names(base, session_id)
             title_file = layout.read_title_file(f"{base}/{session_id}/{layout.TITLE_FILE}")
@@ -145,15 +158,16 @@ class Tree:
 
 
 def transcripts(root: str) -> Iterator[Part]:
-    for folder in _list(f"{root}/projects"):
-        base = f"{root}/projects/{folder}"
+    projects = layout.projects_path(root)
+    for folder in _list(projects):
+        base = f"{projects}/{folder}"
         for name in _list(base):
             if layout.transcript_id(name) and (part := _part(base, name)):
                 yield part
 
 
 def _side_names(base: str, session_id: str) -> Iterator[str]:
-    for kind in ("subagents", "tool-results"):
+    for kind in layout.SIDE_FOLDERS:
         for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
             relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
             # Claude Code's names are plain, and one that is not UTF-8 cannot go into a reply.

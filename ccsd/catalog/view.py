@@ -1,17 +1,21 @@
 """The catalog as users see it: states, one row for a conversation, references."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ccsd.catalog import projects, references
 from ccsd.catalog.catalog import Catalog
+from ccsd.catalog.feed import Feed
 from ccsd.catalog.liveness import Verdict
+from ccsd.catalog.marks import Marks
 from ccsd.catalog.presence import Presence
 from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError
+from ccsd.locations import Data
 from ccsd.protocol.sessions import FINDABLE, Scope, SessionRow, State
 
 Row = TypeVar("Row", bound=SessionRow)
@@ -21,7 +25,12 @@ Row = TypeVar("Row", bound=SessionRow)
 class View:
     catalog: Catalog
     presence: Presence
-    is_pending: Callable[[Session], bool]
+    pending: Marks
+
+    @classmethod
+    def of(cls, home: Path, data: Path, feed: Feed) -> "View":
+        catalog = Catalog(home, data / Data.ARCHIVE, data / Data.CATALOG, feed)
+        return cls(catalog, Presence(catalog), Marks(data / Data.MARKS / "pending", feed))
 
     def catch_up(self, afresh: bool = False) -> None:
         """Afterwards the catalog has every complete record written before the call."""
@@ -35,6 +44,11 @@ class View:
         if session.place == "archive":
             return "archived"
         return "trashed" if self.catalog.is_trashed(session) else "expired"
+
+    def is_pending(self, session: Session) -> bool:
+        return bool(self.pending) and any(
+            member.id in self.pending for member in self.catalog.conversation(session)
+        )
 
     def verdict(self, session: Session) -> Verdict:
         """On the whole conversation if `session` carries it on, else on that member alone."""

@@ -14,6 +14,7 @@ class Job(msgspec.Struct, rename="camel"):
     state: str = ""
     session_id: str | None = None
     resume_session_id: str | None = None
+    moved_from_session_id: str | None = None  # the original, after /background
 
     @property
     def current_session(self) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from hashlib import sha256
 from pathlib import Path
 
@@ -15,8 +15,14 @@ from ccsd.files import files_under, open_content
 
 SESSION_ID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 TITLE_FILE = "custom-title.json"
-SESSION_AREAS = ("file-history", "session-env", "debug", "todos", "jobs")  # besides projects/
-DEFAULT_RETENTION_DAYS = 30
+# The folders of a Claude home, besides projects/, that hold files of sessions.
+_AREAS_BY_ID = ("file-history", "session-env", "tasks", "uploads", "image-cache")
+SESSION_AREAS = (*_AREAS_BY_ID, "debug", "todos", "jobs", "plans")
+SHARED_TEXT = ("history.jsonl", "paste-cache", "plans", "tasks")  # text of many sessions
+SIDE_FOLDERS = ("subagents", "tool-results")
+# Claude Code rewrites these all the time, and only the newest version means anything.
+_STATE = re.compile(r"(?:jobs|tasks|plans|todos|session-env|debug)/|.*(?:\.meta|-title)\.json$")
+_PLAN_NAME = re.compile(r"[\w-]+")
 _LONGEST_FOLDER = 200
 _PURGE_MARKERS = "state/deleted-transcripts"
 
@@ -43,8 +49,82 @@ def transcript_id(file_name: str) -> str | None:
     return stem if file_name.endswith(".jsonl") and SESSION_ID.fullmatch(stem) else None
 
 
+def projects_path(root: str | Path) -> str:
+    return f"{root}/projects"
+
+
+def registry_path(home: str | Path) -> str:
+    return f"{home}/sessions"
+
+
+def project_path(root: Path, folder: str) -> Path:
+    return root / "projects" / folder
+
+
+def memory_path(home: Path, folder: str) -> Path:
+    """It belongs to the project, not to a session."""
+    return project_path(home, folder) / "memory"
+
+
+def job_path(root: Path, job_id: str) -> Path:
+    return root / "jobs" / job_id
+
+
+def in_project(folder: str, name: str) -> str:
+    """The name under a Claude home of what a project folder holds as `name`."""
+    return f"projects/{folder}/{name}"
+
+
+def is_in_project(name: str) -> bool:
+    return name.startswith("projects/")
+
+
 def transcript_name(folder: str, session_id: str) -> str:
-    return f"projects/{folder}/{session_id}.jsonl"
+    return in_project(folder, f"{session_id}.jsonl")
+
+
+def transcript_paths(root: Path, folder: str = "*") -> list[Path]:
+    return [path for path in root.glob(in_project(folder, "*.jsonl")) if transcript_id(path.name)]
+
+
+def conflict_owner(file_name: str) -> str | None:
+    """The session of which this file is another version, as sync tools leave after a conflict."""
+    is_variant = file_name.endswith(".jsonl") and len(file_name) > 42 and "/" not in file_name
+    return file_name[:36] if is_variant and SESSION_ID.match(file_name) else None
+
+
+def is_records(name: str) -> bool:
+    return name.endswith(".jsonl") and not is_tool_result(name)
+
+
+def is_tool_result(name: str) -> bool:
+    return "/tool-results/" in name
+
+
+def holds_state(name: str) -> bool:
+    return bool(_STATE.match(name)) and not is_tool_result(name)
+
+
+def is_job(name: str) -> bool:
+    return name.startswith("jobs/")
+
+
+def is_others_job(name: str, session_id: str) -> bool:
+    return is_job(name) and not name.startswith(f"jobs/{session_id[:8]}/")
+
+
+def removed_tasks(earlier: Iterable[str], present: Collection[str]) -> list[str]:
+    """Claude Code removes a task's file from a list that stays. The cleanup takes whole lists."""
+    if not any(name.startswith("tasks/") for name in present):
+        return []
+    return [name for name in earlier if name.startswith("tasks/") and name not in present]
+
+
+def plan_files(root: Path, slugs: Iterable[str] | None = None) -> list[str]:
+    """The plans with these names, or all. Forks share one, so it never moves with a session."""
+    patterns = ["*"] if slugs is None else filter(_PLAN_NAME.fullmatch, slugs)
+    found = (root.glob(f"plans/{slug}{end}.md") for slug in patterns for end in ("", "-agent-*"))
+    return sorted({f"plans/{path.name}" for paths in found for path in paths})
 
 
 def is_subagent(file_name: str) -> bool:
@@ -67,18 +147,22 @@ def session_files(
 
     The job comes after the transcript, because a job without one reruns its first prompt.
     """
-    project = root / "projects" / folder
+    project = project_path(root, folder)
     places = [
-        root / "file-history" / session_id,
-        root / "session-env" / session_id,
+        *(root / area / session_id for area in _AREAS_BY_ID),
         root / "debug" / f"{session_id}.txt",
         *_starting_with(root / "todos", f"{session_id}-"),
         *(project / name for name in flat_agents),
         *(project / f"{name.removesuffix('.jsonl')}.meta.json" for name in flat_agents),
         *project_files(project, session_id),
-        *(root / "jobs" / job.id for job in read_jobs(root) if job.runs(session_id)),
+        *(job_path(root, job.id) for job in read_jobs(root) if job.runs(session_id)),
     ]
     return [str(path.relative_to(root)) for place in places for path in files_under(place)]
+
+
+def flat_agent_files(project: Path) -> list[Path]:
+    """With their `.meta.json` files."""
+    return _starting_with(project, "agent-")
 
 
 def project_folders(root: Path, session_id: str) -> set[str]:
@@ -120,9 +204,9 @@ def own_folders(folder: Path) -> list[Path]:
 
 
 def is_side_text(name: str) -> bool:
-    """Whether a name in a project folder is a subagent's transcript or a whole tool result."""
+    """Whether a name in a project folder is a subagent, a whole tool result or a conflict file."""
     pieces = name.split("/")
-    if len(pieces) > 2 and pieces[1] == "tool-results":
+    if conflict_owner(name) or (len(pieces) > 2 and pieces[1] == "tool-results"):
         return True
     return is_subagent(pieces[-1]) and (len(pieces) == 1 or pieces[1] == "subagents")
 
@@ -166,16 +250,3 @@ def _modified(path: Path) -> float | None:
         return path.stat().st_mtime
     except OSError:
         return None
-
-
-class _UserSettings(msgspec.Struct, rename="camel"):
-    cleanup_period_days: float = DEFAULT_RETENTION_DAYS
-
-
-def retention_days(home: Path) -> float:
-    """`cleanupPeriodDays` in the user's own settings."""
-    try:
-        settings = decode((home / "settings.json").read_bytes(), _UserSettings)
-    except OSError:
-        settings = None
-    return (settings or _UserSettings()).cleanup_period_days

@@ -54,6 +54,7 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     cwd: str | None = None
     git_branch: str | None = None
     entrypoint: str | None = None
+    slug: str | None = None  # names the plan
     is_sidechain: bool | None = None
     is_meta: bool | None = None
     is_compact_summary: bool | None = None
@@ -94,3 +95,9 @@ def title_record(session_id: str, title: str) -> bytes:
 def relocated_record(session_id: str, directory: str) -> bytes:
     record = {"type": "relocated", "relocatedCwd": directory, "sessionId": session_id}
     return msgspec.json.encode(record)
+
+
+def bridge_record(session_id: str, uuid: str, parent: str, note: str) -> bytes:
+    """Stands in for lost records, the last of which was `uuid`, so that the chain stays whole."""
+    record = {"parentUuid": parent, "type": "system", "subtype": "informational", "content": note}
+    return msgspec.json.encode(record | {"level": "info", "uuid": uuid, "sessionId": session_id})

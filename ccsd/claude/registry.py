@@ -2,17 +2,21 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import msgspec
 
+from ccsd.claude import layout
 from ccsd.claude.reader import decode
 
 _RETRIES = 3
 _NAMES = ("claude", "claude.exe")
 # These never register, and hold no session.
-_HELPERS = {"daemon", "bg-pty-host", "attach", "agents", "plugin", "mcp", "logs", "stop", "rm"}
+_HELPERS = {
+    *("daemon", "bg-pty-host", "attach", "agents", "plugin", "mcp", "logs", "stop", "rm"),
+    *("chrome-native-host", "claude-in-chrome-mcp"),
+}
 
 
 class Entry(msgspec.Struct, rename="camel", frozen=True):
@@ -28,7 +32,7 @@ class Entry(msgspec.Struct, rename="camel", frozen=True):
 def read_registry(home: Path, is_running: Callable[[int], bool]) -> dict[int, Entry | None] | None:
     """Entries by pid, None for one that cannot be read; None for all if there is no registry."""
     try:
-        names = os.listdir(home / "sessions")
+        names = os.listdir(layout.registry_path(home))
     except OSError:
         return None
     entries: dict[int, Entry | None] = {}
@@ -37,10 +41,14 @@ def read_registry(home: Path, is_running: Callable[[int], bool]) -> dict[int, En
         if stem == name or not (stem.isascii() and stem.isdigit()):
             continue
         try:
-            entries[int(stem)] = _read_entry(f"{home}/sessions/{name}", int(stem), is_running)
+            entries[int(stem)] = _read_entry(entry_path(home, stem), int(stem), is_running)
         except FileNotFoundError:
             continue
     return entries
+
+
+def entry_path(home: Path, pid: int | str) -> str:
+    return f"{layout.registry_path(home)}/{pid}.json"
 
 
 def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry | None:
@@ -59,6 +67,13 @@ def _read_entry(path: str, pid: int, is_running: Callable[[int], bool]) -> Entry
             break
         time.sleep(0.005)
     return None
+
+
+def home_of(environment: Mapping[str, str], directory: str) -> str | None:
+    """The Claude home of a process with this environment and working directory."""
+    usual = environment.get("HOME") and f"{environment['HOME']}/.claude"
+    named = environment.get("CLAUDE_CONFIG_DIR") or usual
+    return os.path.join(directory, named) if named else None
 
 
 def is_claude(name: str, command: list[str]) -> bool:

@@ -29,6 +29,8 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     directory: str = ""
     branch: str = ""
     entrypoint: str = ""
+    is_desktop: bool = False  # the desktop app has written to it
+    plans: tuple[str, ...] = ()
     created: str = ""
     updated: str = ""
     messages: int = 0
@@ -89,6 +91,10 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
             continue
         if summary.updated < record.timestamp < "3":
             summary.updated = record.timestamp
+        if record.slug and record.slug not in summary.plans:
+            summary.plans = (*summary.plans[-9:], record.slug)
+        if record.entrypoint != "cli" and (record.entrypoint or "").startswith("claude-desktop"):
+            summary.is_desktop = True
         if not summary.directory or not summary.created:
             _note_beginning(summary, record)
         is_message = record.type in MESSAGE_TYPES

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ccsd import system
+from ccsd.catalog.feed import Feed
 from ccsd.catalog.session import Session
-from ccsd.claude import layout
+from ccsd.catalog.view import View
+from ccsd.claude import settings as claude_settings
 from ccsd.daemon.watcher import Watcher
 from ccsd.daemon.worker import Worker
 from ccsd.errors import CcsdError
-from ccsd.locations import Locations
+from ccsd.kept.policy import Policy
+from ccsd.kept.worker import CopyWorker
+from ccsd.locations import Data, Locations
 from ccsd.settings import Settings, load_settings
+from ccsd.store import deleting, purging
 from ccsd.store.housekeeping import Housekeeping
-from ccsd.store.kept.policy import Policy
-from ccsd.store.kept.worker import CopyWorker
 from ccsd.store.store import Store
 
 if TYPE_CHECKING:
@@ -28,6 +31,10 @@ if TYPE_CHECKING:
 _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
 _POLL_AN_EXIT = 0.25
+_POLL_OPEN_SESSIONS = 30.0  # no event tells of a killed process, or comes through a linked folder
+_CHECK_EVERY = 5.0
+_WATCH_LOSSES = 1.0
+_EMPTY_TRASH_EVERY = 3600.0
 _SAVE_EVERY = 300.0
 _STOP_TIMEOUT = 20.0
 # The first queries come before the background work, which would compete with them.
@@ -40,27 +47,32 @@ class Daemon:
     def __init__(self, locations: Locations) -> None:
         system.use_one_heap()
         self.locations = locations
-        self.store = Store(Path(locations.claude_home), Path(locations.data))
-        self.view, self.catalog = self.store.view, self.store.catalog
+        self.view = View.of(Path(locations.claude_home), Path(locations.data), Feed(self.wake))
+        self.catalog = self.view.catalog
+        self.store = Store(self.view, Path(locations.data))
         self.stopping = self.store.stopping
         self.ready = threading.Event()
         self.housekeeping = Housekeeping(self.store)
-        self.copy_worker = CopyWorker(self.store)
+        self.copy_worker = CopyWorker(self.store.copies, self.view.presence)
         self._follower = Worker("watching", self._follow, self.stopping, pause=0.1)
-        self._tidier = Worker("housekeeping", self._tidy, self.stopping, pause=0.02)
-        self._copier = Worker("keeping", self._keep, self.stopping, pause=0.1)
+        self._checker = Worker("checking", self._check, self.stopping, pause=0)
         # A search indexes what is new by itself, so this one can let appends pile up.
         self.indexer = Worker("indexing", self._update_index, self.stopping, pause=1.0)
-        self.workers = [self._follower, self._tidier, self._copier, self.indexer]
+        self._consumers = [
+            Worker("housekeeping", self._tidy, self.stopping, pause=0.02),
+            Worker("keeping", self._keep, self.stopping, pause=0.1),
+            self.indexer,
+        ]
+        self.workers = [self._follower, self._checker, *self._consumers]
         self._index: Index | None = None
         self._making_index = threading.Lock()
-        self.store.erasers.append(lambda session_ids: self.index.erase(session_ids))
         self.watcher = Watcher(
             locations.claude_home, self.catalog.hint, self._follower.wake, self._sweep_soon
         )
-        self.catalog.subscribe(lambda _before, _after: self.wake())
         self._sweep_due = 0.0
         self._save_due = 0.0
+        self._trash_due = 0.0
+        self._trash_state: tuple[Policy, int] | None = None  # when it was last emptied
         self._our_lock_file = self._lock_file()
 
     @property
@@ -70,8 +82,7 @@ class Daemon:
             if self._index is None:
                 from ccsd.search.index import Index
 
-                path = Path(self.locations.data, "cache", "search.db")
-                self._index = Index(path, self.catalog)
+                self._index = Index(Path(self.locations.data, Data.INDEX), self.catalog)
             return self._index
 
     def settings(self) -> Settings:
@@ -79,11 +90,11 @@ class Daemon:
         return load_settings(self.locations.settings)
 
     def keeping_policy(self) -> Policy:
-        return Policy(self.settings().keep, layout.retention_days(self.store.home))
+        return Policy(self.settings().keep, claude_settings.retention(self.store.home))
 
-    def start(self, earlier: Callable[[], list[Session]]) -> None:
+    def start(self, cached: Callable[[], list[Session]]) -> None:
         self.watcher.start()
-        self.store.open(earlier())
+        self.store.open(cached())
         self.ready.set()
         if not self.stopping.wait(_HEAD_START_FOR_QUERIES):
             for worker in self.workers:
@@ -99,25 +110,36 @@ class Daemon:
         # A move that is still under way gets to finish; the journal covers one that does not.
         if self.ready.is_set() and self.store.lock.acquire(timeout=_STOP_TIMEOUT):
             try:
-                self.store.copies.save()
-                self.catalog.save()
-            except OSError as error:
-                log.warning("cannot save the catalog: %s", error)
+                if self._is_in_place():
+                    self.store.catch_up()
+                    self.store.copies.save()
+                    self.catalog.save()
+                    self.copy_worker.flush(self.keeping_policy())
+            except (OSError, CcsdError) as error:
+                log.warning("cannot save the catalog and the copies: %s", error)
 
     def catch_up(self) -> None:
         """Afterwards an answer reflects every complete record written before the call."""
         while not self.ready.wait(0.5):
             if self.stopping.is_set():
                 raise CcsdError("the daemon is stopping; try again", "unavailable")
+        if self.watcher.is_stale:
+            self._check()
         if self._sweep_due == 0 or self.watcher.is_refused:
             self._sweep()
-        self.view.catch_up()
-        self.store.loss_detector.doubt_deletions()
+        self.store.catch_up()
+        purging.follow_purges(self.store)
+
+    def finish_erasing(self) -> None:
+        """Take deleted sessions out of the caches, also where a crash cut that short."""
+        if self.store.erasing:
+            with deleting.erasures(self.store) as session_ids:
+                self.catalog.save(force=True)
+                self.index.erase(session_ids)
 
     def wake(self) -> None:
-        for worker in self.workers:
-            if worker is not self._follower:
-                worker.wake()
+        for worker in self._consumers:
+            worker.wake()
 
     def _sweep_soon(self) -> None:
         self._sweep_due = 0
@@ -134,13 +156,27 @@ class Daemon:
         except FileNotFoundError:
             return None
 
+    def _is_in_place(self) -> bool:
+        """Otherwise a second daemon could start, or this store would serve another Claude home."""
+        is_our_home = os.path.realpath(self.locations.claude_home) == self.locations.real_home
+        return is_our_home and self._lock_file() == self._our_lock_file
+
+    def _check(self) -> float:
+        """No event tells that a watched folder, or one above it, was moved away."""
+        is_reachable = os.path.exists(self.locations.socket)
+        if not is_reachable or self._lock_file() != self._our_lock_file or self.watcher.is_stale:
+            if not (is_reachable and self._is_in_place()):
+                log.warning(
+                    "the lock or the socket was removed, or the Claude home leads elsewhere"
+                )
+                self.stopping.set()
+                os.kill(os.getpid(), signal.SIGTERM)
+                raise CcsdError("the daemon is stopping; try again", "unavailable")
+            self.watcher.attach()
+        return _CHECK_EVERY
+
     def _follow(self) -> float:
-        if self._lock_file() != self._our_lock_file or not os.path.exists(self.locations.socket):
-            # A second daemon could start beside this one, or no ccsctl could reach it.
-            log.warning("the lock or the socket was removed")
-            signal.raise_signal(signal.SIGTERM)
-            return _SWEEP_EVERY
-        self.watcher.attach()
+        self._check()
         if time.monotonic() >= self._sweep_due:
             self._sweep()
         self.catch_up()
@@ -148,16 +184,32 @@ class Daemon:
         if time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + _SAVE_EVERY
             self.catalog.save()
-        if self.store.presence.expects_an_exit:
+        if self.view.presence.expects_an_exit:
             return _POLL_AN_EXIT
-        return self._sweep_due - time.monotonic() if self.watcher.is_complete else _POLL_EVERY
+        if not self.watcher.is_complete:
+            return _POLL_EVERY
+        until_sweep = self._sweep_due - time.monotonic()
+        is_any_open = self.view.presence.facts.holders
+        return min(until_sweep, _POLL_OPEN_SESSIONS) if is_any_open else until_sweep
 
     def _tidy(self) -> float:
-        self.view.catch_up()
+        self.catch_up()
+        self.finish_erasing()
         return self.housekeeping.run(self.settings().dedupe)
 
     def _keep(self) -> float:
-        return self.copy_worker.run(self.keeping_policy())
+        policy, losses = self.keeping_policy(), self.store.losses
+        is_watching = losses.explain_recent()
+        state = policy, losses.count
+        if state != self._trash_state or time.monotonic() >= self._trash_due:
+            deleting.empty_trash(self.store, policy)
+            self.finish_erasing()
+            self._trash_state, self._trash_due = state, time.monotonic() + _EMPTY_TRASH_EVERY
+        delay = self.copy_worker.run(policy, self.stopping)
+        return min(delay, _WATCH_LOSSES) if is_watching else delay
+
+    def has_looked_at_trash(self, policy: Policy) -> bool:
+        return self._trash_state == (policy, self.store.losses.count)
 
     def _update_index(self) -> float:
         delay = self.index.work()

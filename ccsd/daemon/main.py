@@ -15,7 +15,7 @@ from pathlib import Path
 from ccsd import __version__
 from ccsd.catalog.cache import HeadStart
 from ccsd.errors import CcsdError, describe
-from ccsd.locations import Locations
+from ccsd.locations import Data, Locations
 
 _LOG_BYTES = 1 << 20
 _USAGE = """\
@@ -61,7 +61,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
         raise CcsdError(f"another daemon already serves {locations.claude_home}")
     os.chdir("/")
     _start_log(locations.log)
-    head_start = HeadStart(Path(locations.data, "cache", "catalog"), locations.claude_home)
+    head_start = HeadStart(Path(locations.data, Data.CATALOG), locations.claude_home)
 
     # These load while the children read.
     from ccsctl.relay_server import relay

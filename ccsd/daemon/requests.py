@@ -12,6 +12,7 @@ from ccsd.daemon.handlers import (
     changes,
     control,
     hooks,
+    open,
     picker,
     reading,
     search,
@@ -32,15 +33,17 @@ from ccsd.protocol.changes import (
     Relocate,
     Rename,
     Restore,
+    TakeNotice,
     VerifyCopies,
 )
 from ccsd.protocol.control import GetStatus, Ping, Stop
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
+from ccsd.protocol.open import PrepareOpen
 from ccsd.protocol.picker import Browse
 from ccsd.protocol.reading import GetBrief, GetDropped, ReadConversation
 from ccsd.protocol.search import Search
 from ccsd.protocol.service import Diagnose, GetOrigin
-from ccsd.protocol.sessions import FindSessions, GetInfo, ListSessions, PrepareOpen
+from ccsd.protocol.sessions import FindSessions, GetInfo, ListSessions
 from ccsd.protocol.sharing import FinishImport, GetShareSource, PrepareImport
 from ccsd.protocol.snapshots import (
     CleanSnapshots,
@@ -59,7 +62,7 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     ListSessions: sessions.list_sessions,
     FindSessions: sessions.find,
     GetInfo: sessions.info,
-    PrepareOpen: sessions.prepare_open,
+    PrepareOpen: open.prepare_open,
     Browse: picker.browse,
     Archive: changes.archive,
     FlushPending: changes.flush_pending,
@@ -70,6 +73,7 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Adopt: changes.adopt,
     VerifyCopies: changes.verify_copies,
     Rename: changes.rename,
+    TakeNotice: changes.take_notice,
     GetLog: changes.log,
     Search: search.search,
     ReadConversation: reading.read,
@@ -92,8 +96,8 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Diagnose: service.diagnose,
 }
 
-# Answered in any protocol version, before the catalog is read, whatever the settings say.
-_ALWAYS = (Ping, Stop)
+# Answered before the catalog is read, whatever the settings say.
+_ALWAYS = (Ping, Stop, TakeNotice)
 _DECODER: msgspec.json.Decoder[Request[Any]] = msgspec.json.Decoder(Union[*HANDLERS])
 
 log = logging.getLogger(__name__)

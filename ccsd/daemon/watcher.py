@@ -2,11 +2,14 @@
 
 import logging
 import os
+import threading
 from collections.abc import Callable
 
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
+
+from ccsd.claude import layout
 
 _EVENTS: list[type[events.FileSystemEvent]] = [
     *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileAttribEvent),
@@ -37,6 +40,10 @@ class _Root(events.FileSystemEventHandler):
             return None
         return os.path.realpath(self.path), inode
 
+    @property
+    def is_stale(self) -> bool:
+        return self.look() != self.identity or bool(self.watch and not self.identity)
+
     def dispatch(self, event: events.FileSystemEvent) -> None:
         identity = self.identity
         if isinstance(event, events.EventsLostEvent) or identity is None:
@@ -66,9 +73,10 @@ class Watcher:
 
         self._observer = Observer()
         self._on_lost = on_lost
+        self._attaching = threading.Lock()
         self._roots = [
-            _Root(f"{claude_home}/projects", in_projects, on_lost),
-            _Root(f"{claude_home}/sessions", lambda _: on_change(), on_lost),
+            _Root(layout.projects_path(claude_home), in_projects, on_lost),
+            _Root(layout.registry_path(claude_home), lambda _: on_change(), on_lost),
         ]
 
     def start(self) -> None:
@@ -78,24 +86,30 @@ class Watcher:
     def stop(self) -> None:
         self._observer.stop()
 
+    @property
+    def is_stale(self) -> bool:
+        """Whether a root has appeared, gone or been replaced since `attach`."""
+        return any(root.is_stale for root in self._roots)
+
     def attach(self) -> None:
-        """Watch each root that has appeared or been replaced since the last call."""
-        for root in self._roots:
-            identity = root.look()
-            if identity == root.identity and (identity or not root.watch):
-                continue
-            if root.watch:
-                self._observer.unschedule(root.watch)
-            root.identity, root.watch, root.refused = identity, None, None
-            if identity:
-                try:
-                    root.watch = self._observer.schedule(
-                        root, identity[0], recursive=True, event_filter=_EVENTS
-                    )
-                except OSError as error:
-                    root.refused = error.strerror or str(error)
-                    log.warning("cannot watch %s, so it is polled: %s", root.path, error)
-            self._on_lost()
+        with self._attaching:
+            for root in self._roots:
+                if root.is_stale:
+                    self._attach(root)
+                    self._on_lost()
+
+    def _attach(self, root: _Root) -> None:
+        if root.watch:
+            self._observer.unschedule(root.watch)
+        root.identity, root.watch, root.refused = root.look(), None, None
+        if root.identity:
+            try:
+                root.watch = self._observer.schedule(
+                    root, root.identity[0], recursive=True, event_filter=_EVENTS
+                )
+            except OSError as error:
+                root.refused = error.strerror or str(error)
+                log.warning("cannot watch %s, so it is polled: %s", root.path, error)
 
     @property
     def is_complete(self) -> bool:

@@ -56,6 +56,8 @@ class Dedupe(Request[list[Change]], tag="dedupe"):
 class Deletion(msgspec.Struct):
     sessions: list[Change]
     may_remain_in: list[str]
+    # Claude homes that share this one's projects folder, with the ids that their stores hold.
+    other_homes: dict[str, list[str]] = {}
 
 
 class Delete(Request[Deletion], tag="delete"):
@@ -98,6 +100,11 @@ class Rename(Request[SessionRow], tag="rename"):
     ref: str
     name: str
     scope: Scope | None = None
+    dry_run: bool = False
+
+
+class TakeNotice(Request[str], tag="notice"):
+    """Says once what has vanished, as of the last other request; "" if nothing has."""
 
 
 class LogEntry(msgspec.Struct):

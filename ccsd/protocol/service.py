@@ -21,6 +21,7 @@ class Diagnosis(msgspec.Struct):
     doubted_sessions: int
     unregistered_clients: list[int]
     retention_days: float
+    is_retention_managed: bool
     move_problems: list[str]
     copy_problems: list[str]
     transcripts: int

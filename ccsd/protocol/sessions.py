@@ -72,6 +72,7 @@ class SessionDetails(SessionRow):
     subagents: int
     lines: int
     damage: Damage
+    conflict_files: list[str]
     kept: str  # what the store holds of it, in words
 
 
@@ -91,19 +92,3 @@ class FindSessions(Request[list[SessionRow]], tag="find"):
 class GetInfo(Request[SessionDetails], tag="info"):
     ref: str
     scope: Scope | None = None
-
-
-class OpenPlan(msgspec.Struct):
-    action: Literal["attach", "resume", "elsewhere", "ask"]
-    session: SessionRow
-    holder: Holder | None = None
-    reason: str = ""
-    restored: bool = False
-
-
-class PrepareOpen(Request[OpenPlan], tag="open"):
-    """Decides how to open a session, and restores it if that is needed to resume it."""
-
-    ref: str
-    scope: Scope | None = None
-    force: bool = False

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from operator import attrgetter
 
 from ccsd.catalog.catalog import Catalog
+from ccsd.catalog.feed import FeedReader
 from ccsd.catalog.session import Part, Session
 from ccsd.claude.summary import LONGEST_TITLE
 from ccsd.search.database import IndexedFile
@@ -35,11 +36,7 @@ class SourceTable:
         self._ids = itertools.count(1)
         self._catalog = catalog
         self._lock = threading.RLock()
-        catalog.subscribe(self._note_change)
-
-    def _note_change(self, before: Session | None, after: Session | None) -> None:
-        if session := after or before:
-            self._changed.add(session.id)
+        self._reader = FeedReader(catalog.feed)
 
     def load(self, sources: list[IndexedFile]) -> None:
         with self._lock:
@@ -50,6 +47,7 @@ class SourceTable:
             for source in sources:
                 self.sources_of.setdefault(source.session, []).append(source.id)
             self._changed.clear()
+            self._reader.take()
             sessions = sorted(self._catalog.sessions(), key=attrgetter("updated_at"), reverse=True)
             for session_id in dict.fromkeys(session.id for session in sessions):
                 self._review(session_id)
@@ -57,6 +55,9 @@ class SourceTable:
 
     def follow_catalog(self) -> None:
         with self._lock:
+            if (changes := self._reader.take()) is None:
+                self._changed.update(self.sources_of, (s.id for s in self._catalog.sessions()))
+            self._changed.update(change.id for change in changes or () if change.kind == "files")
             while self._changed:
                 self._review(self._changed.pop())
 

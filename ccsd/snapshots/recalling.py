@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from functools import cache
 
 from ccsd.catalog.lineage import Lineage
-from ccsd.protocol.snapshots import Item, Recollection
+from ccsd.protocol.snapshots import Recollection
 from ccsd.snapshots.folders import Folder
 from ccsd.snapshots.presenting import item_text
 from ccsd.snapshots.receipts import Receipt, digest
+from ccsd.snapshots.store import Saved
 
 # Claude Code cuts a longer hook output down to a preview. It counts in UTF-16 units.
 MOST_CHARACTERS = 9000
@@ -28,23 +29,29 @@ def sessions_behind(session_id: str, lineage: Lineage) -> set[str]:
     return found
 
 
-def recollect(receipts: Iterable[Receipt]) -> Recollection:
-    """Only items that are still in their store, and still say what they said when saved."""
+def recollect(receipts: Iterable[Receipt], nearby: list[Folder]) -> Recollection:
+    """Only items that are still in their store, and still say what they said when saved.
+
+    `nearby` are the folders of the session's project, where they are once that has moved.
+    """
 
     @cache
-    def stored(project: str) -> dict[str, list[Item]]:
-        stores = Folder(project).stores(problems=[])
-        return {saved.id: saved.draft.items for s in stores for saved in s.read().snapshots}
+    def stored(project: str) -> dict[str, Saved]:
+        folders = dict.fromkeys((*nearby, Folder(project)))
+        stores = (store for folder in folders for store in folder.stores(problems=[]))
+        return {saved.id_in(project): saved for s in stores for saved in s.read().snapshots}
 
     snapshot_of: dict[str, str] = {}  # by each item's text, so a repeated item comes once
     changed: list[str] = []
     for receipt in sorted(receipts, key=lambda receipt: receipt.saved_ns, reverse=True):
         vouched = set(receipt.items)
-        for item in stored(receipt.project).get(receipt.snapshot, ()):
+        if (saved := stored(receipt.project).get(receipt.snapshot)) is None:
+            continue
+        for item in saved.draft.items:
             if digest(item) in vouched:
-                snapshot_of.setdefault(item_text(item, f"[{item.category}] "), receipt.snapshot)
+                snapshot_of.setdefault(item_text(item, f"[{item.category}] "), saved.id)
             else:
-                changed.append(receipt.snapshot)
+                changed.append(saved.id)
     if not snapshot_of and not changed:
         return Recollection("", 0, 0)
     shown = _fitted(list(snapshot_of), MOST_CHARACTERS - _length(_HEADING) - _ROOM_FOR_FOOTER)

@@ -12,6 +12,7 @@ import msgspec
 
 from ccsd import files
 from ccsd.claude.reader import decode
+from ccsd.locations import Data
 from ccsd.protocol.snapshots import Item
 from ccsd.snapshots.store import Saved
 
@@ -36,8 +37,8 @@ def _digest(content: bytes) -> str:
 
 class Receipts:
     def __init__(self, data: str) -> None:
-        self._sessions = Path(data, "snapshots", "sessions")
-        self._projects = Path(data, "snapshots", "projects")
+        self._sessions = Path(data, Data.SNAPSHOTS, "sessions")
+        self._projects = Path(data, Data.SNAPSHOTS, "projects")
 
     def add(self, saved: Saved) -> None:
         project = saved.project.encode()

@@ -32,7 +32,14 @@ class Saved:
 
     @cached_property
     def id(self) -> str:
-        return blake2b(os.fsencode(f"{self.path}\0{self.key}"), digest_size=5).hexdigest()
+        return self.id_in(self.project)
+
+    def id_in(self, project: str) -> str:
+        """The id that it had while its project lay there."""
+        identity = f"{self.path}\0{self.key}"
+        if project != self.project:
+            identity = identity.replace(self.project, project)
+        return blake2b(os.fsencode(identity), digest_size=5).hexdigest()
 
     @cached_property
     def order(self) -> tuple[float, int]:

@@ -1,1 +1,1 @@
-"""Users' data: journaled moves, the archive, dedupe and kept copies. See docs/storage.md."""
+"""Users' data: journaled moves, the archive, dedupe and deletion. See docs/storage.md."""

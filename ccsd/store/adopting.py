@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ccsd import files
+from ccsd.catalog.marks import Marks
 from ccsd.claude import layout
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Adoption
-from ccsd.store.marks import Marks
 from ccsd.store.moves import Move
 from ccsd.store.steps import FileMove
 from ccsd.store.store import Store
@@ -65,7 +65,7 @@ def _take_marks(place: Path, kind: str, marks: Marks) -> list[str]:
 
 def _take_session(store: Store, transcript: Path) -> None:
     project, session_id = transcript.parent, transcript.stem
-    target = store.archive / "projects" / project.name
+    target = layout.project_path(store.archive, project.name)
     steps = [
         FileMove.plan(path, target / path.relative_to(project), follow_link=True)
         for place in layout.project_files(project, session_id)
@@ -75,6 +75,6 @@ def _take_session(store: Store, transcript: Path) -> None:
     if session_id not in store.presence.facts.holders and all(v.place != "home" for v in versions):
         # ccs leaves these behind: the cleanup takes file history, and a job would run again.
         left = layout.session_files(store.home, project.name, session_id)
-        names = {name: name for name in left if not name.startswith("projects/")}
+        names = {name: name for name in left if not layout.is_in_project(name)}
         steps += plan_steps(store.home, store.archive, names)
     store.mover.run(Move(action="adopted", id=session_id, reason=f"from {project}", steps=steps))

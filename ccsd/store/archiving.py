@@ -1,11 +1,13 @@
-"""Taking conversations out of `/resume`: by hand, once they close, or as duplicates."""
+"""Taking conversations out of `/resume`: now, or once they close."""
 
+import time
 from functools import partial
 
 from ccsd.catalog.session import Session
-from ccsd.protocol.changes import Change, Outcome
-from ccsd.store.rejoining import rejoin
-from ccsd.store.store import Store
+from ccsd.errors import CcsdError
+from ccsd.protocol.changes import Change
+from ccsd.store.rejoining import is_in_parts, rejoin
+from ccsd.store.store import Store, is_desktops, require_movable
 from ccsd.store.transfer import transfer
 
 
@@ -14,10 +16,53 @@ def archive(
 ) -> list[Change]:
     if not force and not dry_run:
         store.wait_until_quiet(sessions)
-    one = partial(_archive_conversation, store, reason=reason, force=force, dry_run=dry_run)
+
+    def one(session: Session) -> list[Change]:
+        require_movable(store.catalog.conversation(session), force)
+        return _archive_conversation(store, session, reason, force, dry_run)
+
     with store.changing():
         heads = {store.catalog.conversation(session)[0].key: session for session in sessions}
         return [change for session in heads.values() for change in store.attempt(session, one)]
+
+
+def older_than(store: Store, sessions: list[Session], seconds: float) -> list[Session]:
+    """The closed conversations that have had no record for so long, except the desktop app's."""
+    cutoff, view = time.time() - seconds, store.view
+    return [
+        session
+        for session in view.conversations(sessions, ["active"])
+        if view.verdict(session).liveness != "open"
+        and not is_desktops(members := store.catalog.conversation(session))
+        and all(m.updated_at.timestamp() < cutoff for m in members if m.summary.messages)
+    ]
+
+
+def is_pending(store: Store, session_id: str) -> bool:
+    """An open session has no transcript until its first prompt."""
+    session = store.catalog.get(session_id)
+    return store.view.state(session) == "pending" if session else session_id in store.pending
+
+
+def set_pending(store: Store, session_id: str, is_wanted: bool) -> bool:
+    """From inside the session itself. Returns whether that is a change."""
+    with store.changing():
+        if is_pending(store, session_id) == is_wanted:
+            return False
+        session = store.catalog.get(session_id)
+        members = store.catalog.conversation(session) if session else []
+        if not is_wanted:
+            for each in (session_id, *(member.id for member in members)):
+                store.pending.discard(each)
+        elif is_desktops(members):
+            raise CcsdError(
+                "the desktop app would lose this session; use its own archive", "refused"
+            )
+        else:
+            store.pending.add(session_id)
+        action = "pending" if is_wanted else "cancelled"
+        store.history.add(action, session_id, "by request, from inside the session")
+        return True
 
 
 def _archive_conversation(
@@ -43,7 +88,7 @@ def _archive_conversation(
         try:
             for member in members:
                 store.deduped.discard(member.id)
-                _move(store, member, reason, force)
+                move_to_archive(store, member, reason, force)
         except Exception:
             if not was_pending:
                 store.pending.discard(members[-1].id)
@@ -53,8 +98,8 @@ def _archive_conversation(
     return [store.report(member, "archived", reason) for member in members]
 
 
-def _move(store: Store, session: Session, reason: str, force: bool = False) -> None:
-    if any(other.place == "archive" for other in store.catalog.versions(session.id)):
+def move_to_archive(store: Store, session: Session, reason: str, force: bool = False) -> None:
+    if is_in_parts(store, session):
         rejoin(store, session, force)
         session = store.current(session)
     check = partial(store.require_closed, store.catalog.conversation(session), force)
@@ -82,45 +127,3 @@ def flush_pending(store: Store, sessions: list[Session]) -> list[Change]:
 
     with store.changing():
         return [change for session in sessions for change in store.attempt(session, flush)]
-
-
-def duplicates(store: Store) -> list[Session]:
-    """Members in the home that the rest of their conversation makes redundant."""
-    found = []
-    for session_id in store.catalog.lineage().redundant:
-        session = store.catalog.get(session_id)
-        if session is None or session.place != "home" or session_id in store.restored:
-            continue
-        members = store.catalog.conversation(session)
-        is_clear = not any(_is_doubtful(store, member) for member in members)
-        if is_clear and members[0].place == "home" and members[0] is not session:
-            found.append(session)
-    return found
-
-
-def _is_doubtful(store: Store, session: Session) -> bool:
-    """Its newest turn may be one that we could not read, or lie in another file of its id."""
-    versions = [other for other in store.catalog.versions(session.id) if other.place != "kept"]
-    return bool(session.error or session.summary.oversized or len(versions) > 1)
-
-
-def dedupe(store: Store, sessions: list[Session], dry_run: bool = False) -> list[Change]:
-    def dedupe_one(session: Session) -> list[Change]:
-        verdict = store.conversation_verdict(session)
-        outcome: Outcome = "archived"
-        reason = store.catalog.lineage().redundant[session.id]
-        if verdict.liveness != "closed" and not (dry_run and verdict.settles_in):
-            outcome, reason = "unchanged", f"left for now: {verdict.reason}"
-        elif not dry_run:
-            store.deduped.add(session.id)
-            _move(store, session, reason)
-        return [store.report(session, outcome, reason)]
-
-    with store.changing():
-        wanted = {session.key for session in sessions}
-        changes = []
-        for session in duplicates(store):
-            # Each move refreshes the catalog, and a new turn may have changed the lineage.
-            if session.key in wanted and session.id in store.catalog.lineage().redundant:
-                changes += store.attempt(session, dedupe_one)
-        return changes

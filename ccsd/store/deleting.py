@@ -1,6 +1,7 @@
 """Erasing sessions from the Claude home, the archive, the kept copies and our caches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from ccsd import files
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
 from ccsd.claude.jobs import read_jobs
+from ccsd.kept.policy import Policy
 from ccsd.protocol.changes import Change, Deletion
 from ccsd.store.pointers import pointed_to
 from ccsd.store.store import Store
@@ -25,16 +27,15 @@ def delete(
         survivors = [other for other in store.catalog.sessions() if other.key not in keys]
         eraser = _Eraser(store, survivors, force, dry_run, _other_holders(store, doomed, survivors))
         changes = [c for s in conversations.values() for c in store.attempt(s, eraser.conversation)]
-        if not dry_run:
-            if is_project:
+        if is_project and not dry_run:
+            with store.copies.lock:
                 eraser.remains({session.folder for session in sessions})
-            clear_caches(store)
         return Deletion(changes, eraser.may_remain_in)
 
 
 def _members(store: Store, session: Session) -> list[Session]:
     members = store.catalog.conversation(session)
-    return members + [old for member in members for old in store.copies.replaced_by(member.id)]
+    return members + [old for each in members for old in store.copies.earlier_sessions(each.id)]
 
 
 @dataclass
@@ -49,7 +50,7 @@ class _Eraser:
         store = self.store
         members = _members(store, session)
         store.require_closed([v for m in members for v in store.catalog.versions(m.id)], self.force)
-        changes = [store.report(member, "deleted") for member in members]
+        changes = [store.report(member, "deleted", _conflicts(store, member)) for member in members]
         for member in members:
             self._erase(member)
         store.catalog.refresh()
@@ -68,9 +69,9 @@ class _Eraser:
         store.erasing.add(session.id)
         store.copies.erase(session.id, folders)
         # The transcript goes last, so that after a crash it is there to be deleted again.
-        _remove(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
+        remove_files(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
         for folder in folders:
-            files.remove_partials(store.home / "projects" / folder)
+            files.remove_partials(layout.project_path(store.home, folder))
         for marks in (store.pending, store.restored, store.deduped):
             marks.discard(session.id)
         store.history.add("deleted", session.id, "by request")
@@ -87,7 +88,7 @@ class _Eraser:
             for root in (store.home, store.archive)
             for folder in folders - namesakes
             for name in layout.session_files(root, folder, session.id, agents)
-            if name.startswith("projects/") or not namesakes
+            if layout.is_in_project(name) or not namesakes
         }
         return folders - namesakes, paths
 
@@ -99,23 +100,28 @@ class _Eraser:
             is_in_use = any(
                 s.summary.messages or s.error or s.id in store.presence.facts.holders for s in left
             )
-            project = store.home / "projects" / folder
+            project = layout.project_path(store.home, folder)
             if not is_in_use:
                 for session in left:
                     self._erase(session)
-                _remove(project.glob("agent-*"))
-            if (project / "memory").exists():
-                self.may_remain_in.append(str(project / "memory"))
+                remove_files(layout.flat_agent_files(project))
+            if (memory := layout.memory_path(store.home, folder)).exists():
+                self.may_remain_in.append(str(memory))
+
+
+def _conflicts(store: Store, session: Session) -> str:
+    names = [part.name for part in store.catalog.parts(session) if part.is_conflict]
+    return f"with the turns in {', '.join(names)}" if names else ""
 
 
 def _ownerless(store: Store, folder: str) -> list[Path]:
-    sides = (store.home / "projects" / folder).glob("????????-*/")
+    sides = (layout.project_path(store.home, folder)).glob("????????-*/")
     return [
         p for side in sides if not store.catalog.get(side.name) for p in files.files_under(side)
     ]
 
 
-def _remove(paths: Iterable[Path]) -> None:
+def remove_files(paths: Iterable[Path]) -> None:
     for path in paths:
         if path.is_dir() and not path.is_symlink():
             path.rmdir()
@@ -124,13 +130,27 @@ def _remove(paths: Iterable[Path]) -> None:
         files.remove_empty_folders(layout.own_folders(path.parent))
 
 
-def clear_caches(store: Store) -> None:
-    """Finish the erasures that are marked, including any that a crash cut short."""
-    if session_ids := list(store.erasing):
-        store.catalog.refresh()
-        store.catalog.save(force=True)
-        for erase in store.erasers:
-            erase(session_ids)
+def empty_trash(store: Store, policy: Policy) -> None:
+    """Erase the copies whose transcript is gone and whose time is up."""
+    copies = store.copies
+    for copy in copies.all():
+        if copy.manifest.loss:
+            with copies.lock:
+                session, loss = store.catalog.get(copy.id), copy.manifest.loss
+                if session and session.place == "kept" and loss and copies.holds(copy):
+                    if reason := policy.erases(session, loss):
+                        store.erasing.add(copy.id)
+                        copies.erase(copy.id, [copy.folder])
+                        store.history.add("deleted", copy.id, reason)
+
+
+@contextmanager
+def erasures(store: Store) -> Iterator[list[str]]:
+    """The sessions whose files are erased. They stay marked until the block has cleared caches."""
+    with store.changing():
+        with store.copies.lock:
+            session_ids = list(store.erasing)
+        yield session_ids
         for session_id in session_ids:
             store.erasing.discard(session_id)
 
@@ -145,10 +165,10 @@ def _other_holders(store: Store, doomed: list[Session], survivors: list[Session]
     ]
     # After /clear a job goes on with another session, and still holds its first prompt.
     jobs = [
-        root / "jobs" / job.id
+        layout.job_path(root, job.id)
         for root in (store.home, store.archive)
         for job in read_jobs(root)
         if job.session_id in ids and job.current_session not in ids
     ]
-    shared = (store.home / name for name in ("history.jsonl", "paste-cache", "plans", "tasks"))
+    shared = (store.home / name for name in layout.SHARED_TEXT)
     return forks + [str(path) for path in (*jobs, *shared) if path.exists()]

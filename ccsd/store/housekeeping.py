@@ -5,12 +5,14 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from ccsd.catalog.session import Session
+from ccsd.errors import CcsdError, describe
 from ccsd.protocol.changes import Change
-from ccsd.store import archiving, deleting
-from ccsd.store.rejoining import rejoin
+from ccsd.store import archiving, deduping
+from ccsd.store.rejoining import is_in_parts, rejoin, sessions_in_parts
 from ccsd.store.store import Store
 
 # Claude Code that is killed leaves no event, so its process is polled.
@@ -31,6 +33,7 @@ class Housekeeping:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._failed: dict[str, tuple[float, str]] = {}
+        self._left_alone: set[str] = set()  # conflict files that could not be moved
 
     @property
     def problems(self) -> list[str]:
@@ -38,19 +41,16 @@ class Housekeeping:
 
     def _chores(self, dedupe: bool) -> Iterator[_Chore]:
         store = self._store
-        yield _Chore(store.catalog.in_home_and_archive, self._rejoin, _POLL_OTHERS)
+        yield _Chore(partial(sessions_in_parts, store), self._rejoin, _POLL_OTHERS)
         flush = partial(archiving.flush_pending, store)
         yield _Chore(partial(archiving.waiting, store), flush, _POLL_PENDING)
         if dedupe:
-            act = partial(archiving.dedupe, store)
-            yield _Chore(partial(archiving.duplicates, store), act, _POLL_OTHERS)
+            act = partial(deduping.dedupe, store)
+            yield _Chore(partial(deduping.duplicates, store), act, _POLL_OTHERS)
 
     def run(self, dedupe: bool) -> float:
         """Returns the seconds until it should run again, unless something changes first."""
-        if self._store.erasing:
-            with self._store.changing():
-                deleting.clear_caches(self._store)
-        delay, considered = math.inf, set()
+        delay, considered = self._take_conflict_files() if dedupe else math.inf, set()
         for chore in self._chores(dedupe):
             waits = [(session, self._wait_for(session, chore.poll)) for session in chore.find()]
             considered |= {session.id for session, _ in waits}
@@ -63,10 +63,24 @@ class Housekeeping:
     def outstanding(self, dedupe: bool) -> int:
         """How many sessions will move within seconds."""
         sessions = (session for chore in self._chores(dedupe) for session in chore.find())
-        return sum(
+        lone = self._store.catalog.lone_conflict_files() if dedupe else []
+        return len({*lone} - self._left_alone) + sum(
             session.id not in self._failed and self._wait_for(session, math.inf) < math.inf
             for session in sessions
         )
+
+    def _take_conflict_files(self) -> float:
+        delay = math.inf
+        for path in self._store.catalog.lone_conflict_files():
+            try:
+                if (wait := deduping.seconds_until_settled(path)) > 0:
+                    delay = min(delay, wait)
+                elif path not in self._left_alone:
+                    deduping.archive_conflict_file(self._store, Path(path))
+            except (OSError, CcsdError) as error:
+                self._left_alone.add(path)
+                log.warning("cannot archive a conflict file: %s", describe(error))
+        return delay
 
     def _wait_for(self, session: Session, poll: float) -> float:
         verdict = self._store.conversation_verdict(session)
@@ -77,7 +91,7 @@ class Housekeeping:
 
     def _rejoin(self, sessions: list[Session]) -> list[Change]:
         def rejoin_one(session: Session) -> list[Change]:
-            if session in store.catalog.in_home_and_archive():
+            if session.place == "home" and is_in_parts(store, session):
                 rejoin(store, session)
             return []
 

@@ -16,7 +16,7 @@ import msgspec
 from ccsd import files
 from ccsd.claude import layout
 from ccsd.errors import CcsdError, describe
-from ccsd.store.history import History
+from ccsd.history import History
 from ccsd.store.steps import FileMove
 
 log = logging.getLogger(__name__)
@@ -76,7 +76,7 @@ class Mover:
     def _close(self, entry: Path, move: Move) -> None:
         self._history.add(move.action, move.id, move.reason)
         entry.unlink()
-        files.sync_folder(self._journal)
+        files.sync(self._journal)
 
 
 def _carry_or_undo(entry: Path, move: Move, check: Callable[[], None] | None = None) -> None:
@@ -94,6 +94,12 @@ def _carry_or_undo(entry: Path, move: Move, check: Callable[[], None] | None = N
         _undo(move)
         entry.unlink()
         raise
+
+
+def carry(steps: list[FileMove]) -> None:
+    """Without a journal, for a caller that repeats its work after a crash."""
+    _place(steps)
+    _drop(steps)
 
 
 def _refuse_obstacles(steps: list[FileMove]) -> None:
@@ -149,4 +155,4 @@ def _folders(paths: Iterable[str]) -> list[Path]:
 def _sync(paths: Iterable[str]) -> None:
     for folder in _folders(paths):
         if folder.is_dir():
-            files.sync_folder(folder)
+            files.sync(folder)

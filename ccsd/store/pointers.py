@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ccsd.catalog.session import Session
+from ccsd.claude import layout
 from ccsd.claude.summary import Summary
 from ccsd.files import CHUNK
 
@@ -14,7 +15,7 @@ _LONGEST_NAME = 512
 def pointed_to(paths: Iterable[Path], kin: Summary, others: Iterable[Session]) -> set[Path]:
     """Only a session that shares messages with `kin` can have a tool result's path in it."""
     by_target = {os.path.join(os.path.realpath(path.parent), path.name): path for path in paths}
-    results = {path for path in by_target.values() if path.parent.name == "tool-results"}
+    results = {path for path in by_target.values() if layout.is_tool_result(str(path))}
     found: set[Path] = set()
     for other in others if by_target else ():
         links = (part.link_target for part in other.side_parts)

@@ -1,4 +1,4 @@
-"""Settling a session that is both archived and in the home, as when Claude Code recreated it."""
+"""Joining a transcript that Claude Code recreated to its earlier part, archived or kept."""
 
 import os
 import shutil
@@ -8,24 +8,50 @@ from pathlib import Path
 from ccsd import files
 from ccsd.catalog.session import Session
 from ccsd.claude.reader import Reader
-from ccsd.claude.records import Record
+from ccsd.claude.records import Record, bridge_record
 from ccsd.errors import CcsdError
+from ccsd.kept.copy import Copy
+from ccsd.kept.rewrites import missing_parent
 from ccsd.store.store import Store
 from ccsd.store.transfer import transfer
+from ccsd.store.unpacking import fill_from_copy
+
+_GAP = "The transcript was removed at this point, and its last records are missing."
+
+
+def sessions_in_parts(store: Store) -> list[Session]:
+    ids = (copy.manifest.replaced_by or "" for copy in store.copies.earlier_copies())
+    rewritten = (session for session in map(store.catalog.get, ids) if session)
+    found = [*store.catalog.in_home_and_archive(), *(s for s in rewritten if is_in_parts(store, s))]
+    return list({session.key: session for session in found}.values())
+
+
+def is_in_parts(store: Store, session: Session) -> bool:
+    return store.catalog.is_in_home_and_archive(session) or bool(_lost_starts(store, session))
+
+
+def _lost_starts(store: Store, session: Session) -> list[Copy]:
+    earlier = store.copies.earlier_copies(session.id) if session.place == "home" else []
+    return [copy for copy in earlier if copy.manifest.is_continued and not copy.is_trashed]
 
 
 def rejoin(store: Store, present: Session, force: bool = False) -> Session:
-    """Returns the session that the archived part belongs to afterwards."""
-    archived = next(s for s in store.catalog.versions(present.id) if s.place == "archive")
+    """Returns the session that the earlier part belongs to afterwards."""
     store.require_closed([present], force)
+    for copy in _lost_starts(store, present):
+        _join_copy(store, store.current(present), copy)
+    present = store.current(present)
+    if not store.catalog.is_in_home_and_archive(present):
+        return present
+    archived = next(s for s in store.catalog.versions(present.id) if s.place == "archive")
     old, new = Path(archived.transcript.path), Path(present.transcript.path)
     if not files.holds(new, old):
         if files.holds(old, new):
-            _replace(present, [old])
-        elif _carries_on(present, archived):
+            _put_before(present, old, is_all=True)
+        elif (parent := _parent_of(present)) is None or parent in _chain(old):
             if not present.summary.newest_turn:
-                store.pending.add(present.id)  # only Claude Code's last notes
-            _replace(present, [old, new])
+                store.pending.add(present.id)  # only the last notes of a closing session
+            _put_before(present, old)
         else:
             return _separate(store, archived)
     reason = "its transcript appeared again in the Claude home"
@@ -33,25 +59,48 @@ def rejoin(store: Store, present: Session, force: bool = False) -> Session:
     return store.current(present)
 
 
-def _carries_on(present: Session, archived: Session) -> bool:
-    with present.transcript.open() as file:
-        first = next((record for _, _, record in Reader(file, Record) if record.uuid), None)
-    if first is None:
-        return True
-    parent = first.parent_uuid or first.logical_parent_uuid
-    with archived.transcript.open() as file:
-        return bool(parent) and any(r.uuid == parent for _, _, r in Reader(file, Record))
+def _join_copy(store: Store, present: Session, earlier: Copy) -> None:
+    """The earlier copy then is the session's own again, and the rest is appended to it."""
+    copies, name = store.copies, earlier.transcript_name
+    if not earlier.is_sound(name):
+        raise CcsdError(f"the kept copy {earlier.stored(name)} is damaged", "damaged")
+    fill_from_copy(store, present)
+    if not earlier.is_held_by(name, Path(present.transcript.path)):
+        parent, chain, bridge = _parent_of(present), _chain(earlier.stored(name)), b""
+        if parent and chain and parent not in chain:
+            # The copy was a little behind, and a resume would lose everything before the gap.
+            bridge = bridge_record(present.id, parent, chain[-1], _GAP) + b"\n"
+        _put_before(present, earlier.stored(name), bridge)
+        store.presence.note_our_write(present.id)
+        store.catalog.reread(present)
+    copies.erase(present.id, [present.folder])
+    copies.set_loss(copies.move(earlier, present.folder, present.id), None)
+    store.history.add("joined", present.id, "its lost start came back from its kept copy")
+    fill_from_copy(store, store.current(present))
+    store.catalog.feed.publish("files", present.id, "home")
 
 
-def _replace(present: Session, parts: list[Path]) -> None:
+def _parent_of(session: Session) -> str | None:
+    with session.transcript.open() as file:
+        return missing_parent(file)
+
+
+def _chain(path: Path) -> list[str]:
+    with files.open_content(path) as file:
+        return [r.uuid for _, _, r in Reader(file, Record) if r.uuid and not r.is_sidechain]
+
+
+def _put_before(present: Session, old: Path, bridge: bytes = b"", is_all: bool = False) -> None:
     path = Path(present.transcript.path)
     files.remove_partials(path.parent)
-    with files.atomic_write(path) as joined:
-        for number, part in enumerate(parts):
-            if number and os.pread(joined.fileno(), 1, max(joined.tell() - 1, 0)) != b"\n":
-                joined.write(b"\n")
-            with part.open("rb") as file:
-                shutil.copyfileobj(file, joined, files.CHUNK)
+    with files.atomic_write(path) as joined, files.open_content(old) as first:
+        shutil.copyfileobj(first, joined, files.CHUNK)
+        joined.flush()
+        if not is_all:
+            is_torn = os.pread(joined.fileno(), 1, max(joined.tell() - 1, 0)) != b"\n"
+            joined.write(b"\n" * is_torn + bridge)
+            with path.open("rb") as second:
+                shutil.copyfileobj(second, joined, files.CHUNK)
             joined.flush()
         os.fsync(joined.fileno())  # the slow part, done before the last look
         if path.stat().st_size != present.transcript.size:
@@ -63,5 +112,8 @@ def _separate(store: Store, archived: Session) -> Session:
     new_id = str(uuid.uuid4())
     reason = f"a new conversation took its id; the archived one is now {new_id}"
     transfer(store, archived, store.archive, "separated", reason, new_id=new_id)
-    store.copies.follow(archived, new_id)
-    return store.catalog.get(new_id) or archived
+    copy, renamed = store.copies.copy_of(archived), store.catalog.get(new_id) or archived
+    if copy and copy.is_held_by(copy.transcript_name, Path(renamed.transcript.path)):
+        store.copies.move(copy, copy.folder, new_id, renamed)
+    store.catalog.feed.publish("files", archived.id, "home")
+    return renamed

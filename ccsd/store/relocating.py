@@ -12,7 +12,7 @@ from ccsd.protocol.changes import Change, Relocation
 from ccsd.store.moves import Move
 from ccsd.store.renaming import append_record
 from ccsd.store.steps import FileMove
-from ccsd.store.store import Store
+from ccsd.store.store import Store, require_movable
 from ccsd.store.transfer import transfer
 
 
@@ -29,7 +29,7 @@ def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) ->
     olds = {os.path.normpath(old), system.recorded_path(old)} - {new}
     destinations = {}
     for session in store.catalog.sessions():
-        project = store.view.row(session).project
+        project = session.project or store.catalog.conversation(session)[0].project
         for root in olds:
             is_done = _is_under(new, root) and _is_under(project, new)
             if project and _is_under(project, root) and not is_done:
@@ -66,6 +66,7 @@ def _relocate(
     if session.place == "kept":
         command = f"ccsctl restore {session.id[:8]} --project"
         return [store.report(session, "unchanged", f"only a kept copy is left; use `{command}`")]
+    require_movable([session], force)
     if dry_run:
         if not store.presence.verdict([session]).settles_in:
             store.require_closed([session], force)
@@ -79,7 +80,7 @@ def relocate_session(store: Store, session: Session, directory: str, force: bool
     check = partial(store.require_closed, [session], force)
     check()
     if folder != session.folder:
-        root, reason = store.root_of(session), f"to {directory}"
+        root, reason = store.catalog.root_of(session), f"to {directory}"
         transfer(store, session, root, "relocated", reason, folder=folder, check=check)
         versions = store.catalog.versions(session.id)
         session = next((s for s in versions if s.key[:2] == (session.place, folder)), session)
@@ -97,9 +98,7 @@ def _carry_memory(
     result: Relocation,
 ) -> None:
     """Sessions that stay behind still need their memory, so then it is copied."""
-    source, target = (
-        store.home / "projects" / name / "memory" for name in (old_folder, new_folder)
-    )
+    source, target = (layout.memory_path(store.home, name) for name in (old_folder, new_folder))
     steps = []
     for path in files.files_under(source) if source != target else ():
         step = FileMove.plan(path, target / path.relative_to(source), False, is_shared)

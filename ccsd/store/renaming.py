@@ -25,7 +25,7 @@ def append_record(store: Store, session: Session, record: bytes) -> None:
     store.catalog.reread(session)
 
 
-def rename(store: Store, session: Session, name: str) -> Session:
+def rename(store: Store, session: Session, name: str, dry_run: bool) -> Session:
     name = " ".join(name.split())
     if not name or len(name) > LONGEST_TITLE:
         raise CcsdError(f"a name needs 1 to {LONGEST_TITLE} characters", "bad_request")
@@ -34,10 +34,18 @@ def rename(store: Store, session: Session, name: str) -> Session:
         if session.place == "kept":
             restore = f"ccsctl restore {session.id[:8]}"
             raise CcsdError(f"only a kept copy is left of it; run `{restore}` first", "refused")
-        if session.title_file is not None:
-            # Claude Code falls back to this file when the record is far from both ends.
-            path = Path(session.transcript.path).with_suffix("") / layout.TITLE_FILE
-            fields = decode(path.read_bytes(), dict[str, object]) or {}
-            files.write_file(path, msgspec.json.encode(fields | {"customTitle": name}))
-        append_record(store, session, records.title_record(session.id, name))
+        if not dry_run:
+            head = store.catalog.conversation(session)[0]  # lists show this one's name
+            for member in {head.key: head, session.key: session}.values():
+                if member.place != "kept":
+                    _write_name(store, member, name)
         return store.current(session)
+
+
+def _write_name(store: Store, session: Session, name: str) -> None:
+    if session.title_file is not None:
+        # Claude Code falls back to this file when the record is far from both ends.
+        path = Path(session.transcript.path).with_suffix("") / layout.TITLE_FILE
+        fields = decode(path.read_bytes(), dict[str, object]) or {}
+        files.write_file(path, msgspec.json.encode(fields | {"customTitle": name}))
+    append_record(store, session, records.title_record(session.id, name))

@@ -1,21 +1,20 @@
 """Bringing sessions back from the archive or a kept copy, and cancelling pending archives."""
 
-import os
 from functools import partial
 
 from ccsd.catalog.session import Session
-from ccsd.errors import CcsdError, describe
+from ccsd.kept import notices, updating
 from ccsd.protocol.changes import Change
-from ccsd.store.kept.worker import keep
-from ccsd.store.rejoining import rejoin
+from ccsd.store.rejoining import is_in_parts, rejoin
 from ccsd.store.relocating import relocate_session
 from ccsd.store.store import Store
-from ccsd.store.transfer import bring_in, transfer
+from ccsd.store.transfer import transfer
+from ccsd.store.unpacking import fill_from_copy
 
 
 def restore(store: Store, sessions: list[Session], directory: str | None = None) -> list[Change]:
     """Each session with its conversation, less the members that dedupe took."""
-    store.wait_until_quiet([s for s in sessions if directory or _is_recreated(store, s)])
+    store.wait_until_quiet([s for s in sessions if directory or is_in_parts(store, s)])
     with store.changing():
         one = partial(_restore_conversation, store, directory=directory)
         return [change for session in sessions for change in store.attempt(session, one)]
@@ -23,7 +22,7 @@ def restore(store: Store, sessions: list[Session], directory: str | None = None)
 
 def restore_everything(store: Store) -> list[Change]:
     archived = [session for session in store.catalog.sessions() if session.place == "archive"]
-    store.wait_until_quiet([session for session in archived if _is_recreated(store, session)])
+    store.wait_until_quiet([session for session in archived if is_in_parts(store, session)])
     with store.changing():
         changes = []
         for session_id in store.pending:
@@ -34,10 +33,6 @@ def restore_everything(store: Store) -> list[Change]:
             if session.place == "archive":
                 changes += store.attempt(session, partial(_bring_back, store))
         return changes
-
-
-def _is_recreated(store: Store, session: Session) -> bool:
-    return {"home", "archive"} <= {other.place for other in store.catalog.versions(session.id)}
 
 
 def _cancelled(store: Store, session: Session) -> Change:
@@ -68,7 +63,14 @@ def _restore_conversation(store: Store, session: Session, directory: str | None)
 
 def _bring_back(store: Store, session: Session) -> list[Change]:
     changes = []
-    if _is_recreated(store, session):
+    is_open = session.id in store.presence.facts.holders
+    if (
+        is_in_parts(store, session)
+        and is_open
+        and not store.catalog.is_in_home_and_archive(session)
+    ):
+        return [store.report(session, "unchanged", "its lost start is put back once it closes")]
+    if is_in_parts(store, session):
         session = rejoin(store, store.catalog.versions(session.id)[0])
         store.pending.discard(session.id)
         if session.place == "home":
@@ -76,10 +78,11 @@ def _bring_back(store: Store, session: Session) -> list[Change]:
     if session.place != "home":
         store.restored.add(session.id)
         store.pending.discard(session.id)
-        notes = [store.copies.shortfall(session)]
+        notes = [notices.shortfall(store.copies, session)]
         if session.place == "archive":
-            transfer(store, session, store.home, "restored", "by request")
-        notes += _fill_from_copy(store, store.current(session))[1]
+            updating.check(store.copies, session)
+            transfer(store, store.current(session), store.home, "restored", "by request")
+        notes += fill_from_copy(store, store.current(session))[1]
         store.deduped.discard(session.id)
         changes.append(store.report(session, "restored", "; ".join(filter(None, notes))))
     elif not changes:
@@ -89,43 +92,16 @@ def _bring_back(store: Store, session: Session) -> list[Change]:
 
 def _mend(store: Store, session: Session) -> list[Change]:
     """Give a present session what only our copies have of it."""
-    if store.copies.copy_of(session):
-        keep(store, session)  # sets the copy aside if the transcript was cut or replaced
+    updating.check(store.copies, session)  # sets the copy aside if the transcript was rewritten
     changes = []
-    for fuller in store.copies.replaced_by(session.id):
+    for fuller in store.copies.earlier_sessions(session.id):
+        if store.catalog.is_trashed(fuller):
+            continue
         _bring_back(store, fuller)
         reason = f"what {session.id[:8]} held before it was cut or replaced"
         changes.append(store.report(fuller, "restored", reason))
-    count, notes = _fill_from_copy(store, session)
+    count, notes = fill_from_copy(store, session)
     if count or notes:
         reason = "; ".join([f"{count} of its side files came back", *notes])
         changes.append(store.report(session, "restored" if count else "refused", reason))
     return changes
-
-
-def _fill_from_copy(store: Store, session: Session) -> tuple[int, list[str]]:
-    """Unpack the files that the home lacks. Returns how many, and which were damaged."""
-    copy = store.copies.claim(session)
-    missing = [
-        name
-        for name in (copy.files if copy else ())
-        # A job that is gone from beside a living transcript was removed on purpose.
-        if (session.place == "kept" or not name.startswith("jobs/"))
-        and not os.path.exists(store.home / name)
-    ]
-    if not copy or not missing:
-        return 0, []
-    damaged = []
-    with store.stage() as staged:
-        for name in missing:
-            try:
-                copy.unpack(name, staged / name)
-            except CcsdError as error:
-                if name == copy.transcript_name:
-                    raise
-                damaged.append(describe(error))
-            else:
-                if os.path.islink(store.home / name):  # to a file that the cleanup took
-                    os.unlink(store.home / name)
-        bring_in(store, staged, session.folder, session.id, ("restored", "from its kept copy"))
-    return len(missing) - len(damaged), damaged

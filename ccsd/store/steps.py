@@ -1,7 +1,6 @@
 """Carrying one file from one place to another, in steps that are safe to repeat."""
 
 import os
-import shutil
 from pathlib import Path
 from typing import Literal
 
@@ -61,12 +60,7 @@ class FileMove(msgspec.Struct):
         elif self.kind == "folder":
             target.mkdir(0o700)
         elif self.stays or source.is_symlink() or not _link(source, target):
-            with source.open("rb") as original, files.atomic_write(target, replace=False) as copy:
-                shutil.copyfileobj(original, copy, files.CHUNK)
-                copy.flush()
-                status = os.fstat(original.fileno())
-                os.chmod(copy.fileno(), status.st_mode & 0o777)
-                os.utime(copy.fileno(), ns=(status.st_atime_ns, status.st_mtime_ns))
+            files.copy_file(source, target, replace=False)
 
     def drop(self) -> bool:
         """Remove the source if the target holds it. False if it had to be left."""
@@ -83,6 +77,7 @@ class FileMove(msgspec.Struct):
 
 def _link(source: Path, target: Path) -> bool:
     """Unlike a rename, a hard link never overwrites, and leaves the source until all is placed."""
+    files.sync(source)  # Claude Code does not, and a power cut would leave an empty target
     try:
         os.link(source, target)
     except OSError as error:

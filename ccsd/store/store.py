@@ -9,64 +9,55 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ccsd import files
-from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.liveness import Verdict
-from ccsd.catalog.presence import Presence
+from ccsd.catalog.marks import Marks
 from ccsd.catalog.session import Session
 from ccsd.catalog.view import View
 from ccsd.claude import layout
 from ccsd.errors import CcsdError, describe
+from ccsd.history import History
+from ccsd.kept.copies import Copies
+from ccsd.kept.loss_detector import LossDetector
+from ccsd.locations import Data
 from ccsd.protocol.changes import Change, Outcome
-from ccsd.store.history import History
-from ccsd.store.kept.copies import Copies
-from ccsd.store.kept.loss_detector import LossDetector
-from ccsd.store.marks import Marks
 from ccsd.store.moves import Mover
 
-FORMAT = "1"
+FORMAT = "2"
+_EARLIER_FORMATS = ("1",)  # which differ only in their kept manifests, and those are read too
 
 
 class Store:
-    def __init__(self, claude_home: Path, data: Path) -> None:
-        _check_format(data / "format")
-        self.home = claude_home
-        self.archive = data / "archive"
-        self.staging = data / "staging"
-        self.lock = threading.RLock()  # held by whoever changes the store or the Claude home
+    def __init__(self, view: View, data: Path) -> None:
+        check_format(data)
+        self.view, self.catalog, self.presence = view, view.catalog, view.presence
+        self.home, self.archive, self.data = view.catalog.home, view.catalog.archive, data
+        self.staging = data / Data.STAGING
+        self.lock = threading.RLock()  # held by whoever changes the archive or the Claude home
         self.stopping = threading.Event()
-        self.history = History(data / "history.jsonl")
-        self.mover = Mover(data / "journal", self.history)
-        self.pending = Marks(data / "marks" / "pending")
-        self.restored = Marks(data / "marks" / "restored")
-        self.deduped = Marks(data / "marks" / "deduped")
-        self.erasing = Marks(data / "marks" / "erasing")
-        # Each removes the given sessions' text from a cache of ours, once their files are gone.
-        self.erasers: list[Callable[[list[str]], None]] = []
-        self.catalog = Catalog(str(claude_home), str(self.archive), data / "cache" / "catalog")
-        self.presence = Presence(claude_home)
-        self.copies = Copies(data / "kept", self.catalog)
-        self.loss_detector = LossDetector(self.copies, claude_home, self.catalog)
-        self.view = View(self.catalog, self.presence, self._is_pending)
+        self.history = History(data)
+        self.mover = Mover(data / Data.JOURNAL, self.history)
+        self.pending = view.pending
+        self.restored = Marks(data / Data.MARKS / "restored")
+        self.deduped = Marks(data / Data.MARKS / "deduped")
+        self.erasing = Marks(data / Data.MARKS / "erasing")
+        self.copies = Copies(data / Data.KEPT, self.catalog, self.history)
+        self.losses = LossDetector(self.copies, self.erasing)
 
-    def open(self, earlier: list[Session]) -> None:
+    def open(self, cached: list[Session]) -> None:
         self.mover.recover()
         if not self.mover.stuck:
             shutil.rmtree(self.staging, ignore_errors=True)
-        self.catalog.load(earlier)
-        self.copies.load(earlier)
-        self.loss_detector.begin()
-        self.view.catch_up()
+        self.catalog.load(cached)
+        self.copies.load(cached)
+        self.losses.begin(cached)
+        self.catch_up()
 
-    def _is_pending(self, session: Session) -> bool:
-        return bool(self.pending) and any(
-            member.id in self.pending for member in self.catalog.conversation(session)
-        )
-
-    def root_of(self, session: Session) -> Path:
-        return self.home if session.place == "home" else self.archive
+    def catch_up(self, afresh: bool = False) -> None:
+        self.view.catch_up(afresh)
+        self.losses.follow()
 
     def files_of(self, session: Session) -> list[str]:
-        root = self.root_of(session)
+        root = self.catalog.root_of(session)
         return layout.session_files(root, session.folder, session.id, session.flat_agents)
 
     def current(self, session: Session) -> Session:
@@ -77,7 +68,7 @@ class Store:
 
     def wait_until_quiet(self, sessions: list[Session]) -> None:
         """Sit out the seconds after a last write, rather than refuse. Call it without the lock."""
-        self.view.catch_up()
+        self.catch_up()
         verdicts = (self.conversation_verdict(self.current(session)) for session in sessions)
         if seconds := max((verdict.settles_in for verdict in verdicts), default=0):
             self.stopping.wait(seconds + 0.02)
@@ -90,13 +81,13 @@ class Store:
         with self.lock:
             if self.stopping.is_set():
                 raise CcsdError("the daemon is stopping; try again", "unavailable")
-            self.view.catch_up(afresh=True)
+            self.catch_up(afresh=True)
             yield
         time.sleep(0)  # locks are not fair, so let a waiting request in
 
     def require_closed(self, members: list[Session], force: bool = False) -> None:
         """`force` overrides unknown, never open."""
-        self.presence.look()
+        self.presence.look(afresh=True)
         verdict = self.presence.verdict(members)
         if verdict.liveness == "open":
             raise CcsdError(f"it is {verdict.reason}", "refused")
@@ -116,7 +107,8 @@ class Store:
     def attempt(self, session: Session, change: Callable[[Session], list[Change]]) -> list[Change]:
         """One session's failure is reported, and does not stop the others."""
         try:
-            return change(self.current(session))
+            with self.copies.lock:  # so that no copy is made of files that are on their way
+                return change(self.current(session))
         except (CcsdError, OSError) as error:
             self.catalog.refresh()
             is_doubt = isinstance(error, CcsdError) and error.code == "unknown_liveness"
@@ -124,10 +116,25 @@ class Store:
             return [self.report(session, "refused", describe(error) + advice)]
 
 
-def _check_format(path: Path) -> None:
-    if not path.exists():
+def require_movable(members: list[Session], force: bool) -> None:
+    if not force and is_desktops(members):
+        raise CcsdError(
+            "the desktop app loses its link to a session for good when the transcript moves; "
+            "use --force to move it anyway",
+            "refused",
+        )
+
+
+def is_desktops(members: list[Session]) -> bool:
+    return any(member.summary.is_desktop and member.place == "home" for member in members)
+
+
+def check_format(data: Path) -> None:
+    path = data / Data.FORMAT
+    found = path.read_text(errors="replace").strip() if path.exists() else None
+    if found in (None, *_EARLIER_FORMATS):
         files.write_file(path, f"{FORMAT}\n".encode())
-    elif (found := path.read_text(errors="replace").strip()) != FORMAT:
+    elif found != FORMAT:
         raise CcsdError(
             f"{path} names store format {found[:20]!r}, and this ccsd reads {FORMAT}; upgrade ccsd"
         )

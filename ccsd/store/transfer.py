@@ -18,7 +18,7 @@ def plan_steps(
 ) -> list[FileMove]:
     """A linked subagent file travels as its content, since the link's target may go any day."""
     return [
-        FileMove.plan(source / old, target / new, old.startswith("projects/"), old in staying)
+        FileMove.plan(source / old, target / new, layout.is_in_project(old), old in staying)
         for old, new in names.items()
         if source / old != target / new
     ]
@@ -42,7 +42,7 @@ def transfer(
     own_files = store.files_of(session)
     names = {name: layout.renamed(name, session.id, folder, new_id) for name in own_files}
     staying = _needed_by_others(store, session) if leaves_home else set()
-    steps = plan_steps(store.root_of(session), target, names, staying)
+    steps = plan_steps(store.catalog.root_of(session), target, names, staying)
     if keep_both:
         for step in steps:
             _set_aside_if_taken(step)
@@ -66,8 +66,11 @@ def bring_in(
     store: Store, staged: Path, folder: str, session_id: str, why: tuple[str, str]
 ) -> None:
     """Move a session that lies under `staged`, laid out like a Claude home, into the real one."""
-    flat_agents = [path.name for path in (staged / "projects" / folder).glob("agent-*.jsonl")]
-    names = layout.session_files(staged, folder, session_id, flat_agents)
+    agents = layout.flat_agent_files(layout.project_path(staged, folder))
+    flat_agents = [path.name for path in agents if layout.is_subagent(path.name)]
+    names = layout.plan_files(staged) + layout.session_files(
+        staged, folder, session_id, flat_agents
+    )
     steps = plan_steps(staged, store.home, {name: name for name in names})
     store.mover.run(Move(action=why[0], id=session_id, reason=why[1], steps=steps, freshen=True))
     store.presence.note_our_write(session_id)

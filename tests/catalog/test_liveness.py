@@ -1,3 +1,4 @@
+import json
 import shutil
 import time
 
@@ -5,7 +6,7 @@ import pytest
 
 from ccsd.protocol.sessions import GetInfo
 from tests.support.home import wait_for
-from tests.support.transcripts import DAY
+from tests.support.transcripts import DAY, age
 
 
 @pytest.fixture
@@ -77,3 +78,41 @@ def test_a_write_from_the_future_is_not_recent_for_ever(home):
 def test_a_job_whose_state_is_torn_casts_doubt(home, session):
     (home.claude / "jobs" / session.job().id[:8] / "state.json").write_text('{"state":"cra')
     assert liveness(home, session) == "unknown"
+
+
+def test_an_entry_from_before_its_pid_was_reused_casts_no_doubt(home, session):
+    process = home.spawn()
+    home.registry_entry(process).touch()
+    assert liveness(home, session) == "closed"
+    home.registry_entry(process).write_bytes(b"\0" * 300)
+    age(home.registry_entry(process), DAY)
+    assert liveness(home, session) == "closed"
+
+
+@pytest.mark.parametrize("flag", ["--chrome-native-host", "--claude-in-chrome-mcp"])
+def test_the_chrome_helpers_block_nothing(home, session, flag):
+    home.unregistered_claude(flag)
+    home.run("archive", session.id)
+
+
+def test_another_claude_home_blocks_only_if_it_shares_the_projects(home, session):
+    other = home.path / "work-claude"
+    other.mkdir()
+    home.unregistered_claude(env=home.env | {"CLAUDE_CONFIG_DIR": str(other)})
+    assert liveness(home, session) == "closed"
+    (other / "projects").symlink_to(home.claude / "projects")
+    assert liveness(home, session) == "unknown"
+
+
+def test_a_job_without_a_turn_holds_its_original(home, session):
+    calls, job = home.stand_in("claude"), home.session().job("working")
+    state = home.claude / "jobs" / job.id[:8] / "state.json"
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"movedFromSessionId": session.id}))
+    home.hold(job, kind="bg", jobId=job.id[:8])
+    assert liveness(home, session) == "open"
+    assert home.json("archive", session.id)[0]["state"] == "pending"
+    home.run("restore", session.id)
+    home.run("open", session.id)
+    assert calls()[0]["args"] == ["attach", job.id[:8]]
+    job.turn("its own turn")
+    wait_for(lambda: liveness(home, session) == "closed")

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.home import wait_for
+
 
 @pytest.fixture
 def calls(home):
@@ -46,3 +48,21 @@ def test_unknown_liveness_asks(home, calls):
     assert calls() == []
     home.run("open", session.id, input="y\n")
     assert len(calls()) == 1
+
+
+def test_a_pending_session_stays_in_place_under_the_process_that_opens_it(home):
+    # It registers nowhere, and is no `claude` in the process table.
+    script = (
+        "import subprocess, time; subprocess.run(['ccsctl', 'archive', sys.argv[2]]); "
+        "time.sleep(2); print(os.path.exists(os.environ['TRANSCRIPT']))"
+    )
+    home.stand_in("wrapper", script)
+    home.configure('client = "wrapper"')
+    session = home.session(quiet_for=0).turn()
+    holder = home.hold(session)
+    home.run("archive", session.id)
+    home.release(holder)
+    assert home.run("open", session.id, env={"TRANSCRIPT": str(session.path)}).stdout.endswith(
+        "True\n"
+    )
+    wait_for(lambda: home.state(session) == "archived")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -97,7 +98,7 @@ def test_a_restart_reads_only_what_changed(home):
     session = home.session().turn("x" * 40_000_000)
     home.settle()
     home.stop()
-    home.hold(session)  # or its copy would be made again
+    home.hold(session)  # or all of it would be compared with its copy
     session.name("while it was down")
     assert names(home) == {"while it was down"}
     assert home.daemon.io_counters().read_chars < 30_000_000
@@ -118,3 +119,12 @@ def test_a_large_home_is_read_in_parallel_with_the_same_result(home):
         (s.id, 2) for s in sessions
     }
     home.kill()
+
+
+def test_a_folder_that_is_moved_away_is_noticed_without_a_query(home):
+    home.session().turn()
+    home.settle()
+    time.sleep(1.5)  # until no event is left that would make the daemon look
+    (home.claude / "projects").rename(home.path / "old")
+    later = home.session().turn()
+    wait_for(lambda: list(home.data.glob(f"kept/*/{later.id}")))

@@ -85,7 +85,7 @@ def test_an_older_daemon_is_replaced(home):
 
 def test_a_newer_store_is_refused_untouched(home):
     home.data.mkdir(parents=True)
-    (home.data / "format").write_text("2\n")
+    (home.data / "format").write_text("99\n")
     assert "upgrade ccsd" in home.run("list", code=1).stderr
 
 

@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import shutil
 import signal
 import time
 from pathlib import Path
 
 import pytest
 
-from tests.support.home import wait_for
+from tests.support.home import CCSCTL, wait_for
 from tests.support.transcripts import DAY, age
 
 pytestmark = pytest.mark.real_client
@@ -152,11 +153,13 @@ def test_a_short_retention_elsewhere_expires_and_a_purge_trashes(lab):
     (hasty / ".claude" / "settings.json").write_text('{"cleanupPeriodDays": 1}')
     swept, purged = (lab.ask("hello", cwd=cwd)["session_id"] for cwd in (lab.project, doomed))
     age(next(lab.config.glob(f"projects/*/{swept}.jsonl")), 3 * DAY)
+    archived = lab.ask("hello", cwd=doomed)["session_id"]
+    ccsd.run("archive", archived)
     ccsd.run("status", "--wait")
     sweep(lab, cwd=hasty)
     wait_for(lambda: state(lab, swept) == "expired")
     assert lab.run("purge", "--yes", str(doomed)).returncode == 0
-    assert state(lab, purged) == "trashed"
+    assert state(lab, purged) == state(lab, archived) == "trashed"
 
 
 def test_a_relocated_project_has_its_sessions_in_the_picker(lab):
@@ -171,3 +174,84 @@ def test_a_relocated_project_has_its_sessions_in_the_picker(lab):
     (id,) = lab.ccsd.ids("relocate", old, new)
     assert "travelling" in picker(lab, cwd=new)
     assert "pack the bags" in history_after_resume(lab, id)
+
+
+def test_a_plan_and_tasks_come_back_after_the_cleanup(lab):
+    lab.env |= {"CLAUDE_CODE_ENABLE_TASKS": "1", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
+    term = lab.start("--permission-mode", "plan")
+    term.say("think [[text ready]]", until="● ready")
+    plan = Path(re.search(r"[/\w.-]*/plans/[\w-]+\.md", json.dumps(lab.turns()[-1]))[0])
+    write = json.dumps({"file_path": str(plan), "content": "feed the heron"})
+    term.say(f"[[tool Write {write}]]", until="Updated plan[^❯]*mock reply")
+    term.say('[[tool TaskCreate {"subject": "buy fish", "description": "-"}]]')
+    (task,) = wait_for(lambda: list(lab.config.glob("tasks/*/*.json")))
+    term.exit()
+    (id,) = lab.ccsd.ids("list")
+    for area in ("projects", "plans", "tasks"):
+        age(lab.config / area, 40 * DAY)
+    lab.ccsd.run("status", "--wait")
+    sweep(lab)
+    assert not plan.exists() and not task.exists()
+    lab.ccsd.run("restore", id)
+    assert "buy fish" in task.read_text()
+    lab.start("--resume", id, "--permission-mode", "plan").say(
+        "/plan", until=r"Current plan[^❯]*feed the heron"
+    )
+    assert plan.read_text() == "feed the heron"
+
+
+@pytest.mark.parametrize("is_copy_behind", [False, True])
+def test_an_open_session_survives_the_removal_of_all_projects(lab, is_copy_behind):
+    ccsd = lab.ccsd
+    term = lab.start()
+    term.say("remember the heron [[text first answer]]", until="● first answer")
+    (row,) = wait_for(lambda: [row for row in ccsd.json("list") if row["messages"] > 1])
+    ccsd.run("status", "--wait")
+    if is_copy_behind:
+        ccsd.kill()
+        term.say("this is lost [[text for good]]", until="● for good")
+        time.sleep(6)  # Claude Code itself bridges a gap of under 5 s
+    shutil.rmtree(lab.config / "projects")
+    term.say("and the egret [[text second answer]]", until="● second answer")
+    wait_for(lambda: ccsd.json("search", "egret") and ccsd.json("search", "heron"))
+    term.exit()
+    wait_for(lambda: b"first answer" in Path(row["path"]).read_bytes())
+    assert ccsd.ids("list") == [row["id"]]
+    history = history_after_resume(lab, row["id"])
+    assert all(words in history for words in ("heron", "first answer", "egret", "second answer"))
+
+
+def test_open_straight_after_a_pending_session_exits_finds_its_transcript(lab):
+    ccsd = lab.ccsd
+    ccsd.configure(f'client = "{lab.client}"')
+    term = lab.start()
+    term.say("remember the heron [[text first answer]]", until="● first answer")
+    (row,) = wait_for(lambda: ccsd.json("list"))
+    lab.client, client = Path(CCSCTL), lab.client
+    for _ in range(4):
+        assert ccsd.json("archive", row["id"])[0]["state"] == "pending"
+        term.exit()
+        term = lab.start("open", row["id"], until="● first answer")
+        time.sleep(1.5)
+        assert b"heron" in Path(row["path"]).read_bytes()
+    lab.client = client
+
+
+@pytest.mark.parametrize("has_marker", [True, False])
+def test_a_job_that_has_no_prompt_yet_holds_its_original(lab, has_marker):
+    ccsd = lab.ccsd
+    term = lab.start()
+    term.say("before the move [[text noted]]", until="● noted")
+    (row,) = wait_for(lambda: ccsd.json("list"))
+    term.say("/background")
+    wait_for(lambda: term.pid is None)
+    (job,) = wait_for(lambda: list(lab.config.glob("jobs/*/state.json")))
+    if not has_marker:  # it is not always written
+        lines = Path(row["path"]).read_bytes().splitlines(keepends=True)
+        Path(row["path"]).write_bytes(b"".join(x for x in lines if b'"continued-in"' not in x))
+    wait_for(lambda: ccsd.json("info", row["id"])["liveness"] == "open")
+    assert ccsd.json("archive", row["id"])[0]["state"] == "pending"
+    calls = ccsd.stand_in("claude")
+    ccsd.run("open", row["id"])
+    assert calls()[0]["args"] == ["attach", job.parent.name]
+    lab.start("attach", job.parent.name, until="● noted")

@@ -2,9 +2,10 @@ import weakref
 
 import pytest
 
+from ccsd.catalog.feed import Feed
+from ccsd.catalog.view import View
 from ccsd.protocol.reading import ReadConversation
 from ccsd.reading import outline_cache
-from ccsd.store.store import Store
 from tests.support.home import wait_for
 
 
@@ -13,7 +14,7 @@ def test_a_huge_outline_is_let_go_when_no_one_reads_it(home, monkeypatch):
     monkeypatch.setattr(outline_cache, "_KEEP_LARGER_FOR", 0.5)
     session = home.session().turn().turn()
     home.locations.create()
-    view = Store(home.claude, home.data).view
+    view = View.of(home.claude, home.data, Feed())
     view.catalog.refresh(everything=True)
     outlines = outline_cache.OutlineCache(view)
 

@@ -7,6 +7,8 @@ from contextlib import closing
 
 import apsw
 
+from ccsd.catalog.feed import Feed
+from ccsd.catalog.view import View
 from ccsd.claude.layout import folder_name
 from ccsd.protocol.changes import Archive, Delete, Relocate, Restore
 from ccsd.protocol.sessions import GetInfo
@@ -14,6 +16,7 @@ from ccsd.search.index import Index
 from ccsd.search.sources import GRACE
 from ccsd.store.store import Store
 from tests.support.home import tree, wait_for
+from tests.support.losses import purge
 from tests.support.transcripts import DAY, line
 
 
@@ -117,7 +120,7 @@ def test_a_kept_copy_is_indexed_from_nothing(home):
 def test_a_trashed_session_leaves_at_once_and_comes_back_with_restore(home):
     session = home.session().turn("walrus")
     home.settle()
-    session.path.unlink()
+    purge(home, session)
     assert home.found("walrus") == []
     assert home.ask(GetInfo(session.id)).state == "trashed"
     home.ask(Restore([session.id]))
@@ -202,7 +205,7 @@ def test_memory_descriptors_and_disk_stay_flat_over_many_appends(home):
 def test_a_file_that_vanishes_without_a_copy_leaves_the_index_later(make_home, monkeypatch):
     home = make_home()
     session = home.session().turn("zzq")
-    store = Store(home.claude, home.data)
+    store = Store(View.of(home.claude, home.data, Feed()), home.data)
     store.open([])
     index = Index(home.data / "search.db", store.catalog)
     try:

@@ -9,6 +9,7 @@ from ccsctl.service.managers import installed_service
 from ccsd.protocol.changes import Archive
 from ccsd.snapshots.receipts import Receipts
 from tests.support.home import tree, wait_for
+from tests.support.losses import purge
 from tests.support.transcripts import DAY, age
 
 
@@ -82,7 +83,7 @@ def test_an_expired_session_stays_and_a_later_start_finds_it(home):
     session, content = expired_session(home)
     assert "1 expired session" in left(home.json("uninstall"))["copies"]
     assert [path.name for path in home.data.glob("kept/*/*")] == [session.id]
-    assert sorted(path.name for path in home.data.iterdir()) == ["format", "kept"]
+    assert sorted(path.name for path in home.data.iterdir()) == ["format", "home", "kept"]
     assert spare.path.exists()
 
     assert "copies" not in left(home.json("uninstall", "--restore-expired"))
@@ -102,7 +103,7 @@ def test_only_copies_are_erased_only_on_a_confirmed_request(home):
 def test_the_trash_is_neither_restored_nor_erased(home):
     session = home.session().turn()
     home.settle()
-    session.path.unlink()
+    purge(home, session)
     assert home.state(session) == "trashed"
     assert "1 trashed session" in left(home.json("uninstall", "--restore-expired"))["copies"]
     assert not session.path.exists() and any(home.data.glob(f"kept/*/{session.id}/*.zst"))
@@ -201,7 +202,8 @@ def test_files_that_lay_in_folders_named_like_ours_stay(home, claude):
         SimpleNamespace(project="/p", id="s", draft=SimpleNamespace(session_id="i", items=[]))
     )
     said = home.run("uninstall", "--erase-copies", "--yes").stdout
-    assert tree(home.data) == dict.fromkeys(names, b"mine") | {"format": b"1\n"}
+    ours = {"format": b"2\n", "home": bytes(home.claude) + b"\n"}
+    assert tree(home.data) == dict.fromkeys(names, b"mine") | ours
     assert (home.data / "empty").is_dir()
     for name in ("cache", "marks", "imports", "snapshots", "marketplace", "kept/photos"):
         assert f" {home.data / name}\n" in said
@@ -260,7 +262,7 @@ def test_a_dry_run_changes_nothing_and_starts_nothing(home, systemctl, claude):
 
 
 def test_with_nothing_installed_it_leaves_nothing(home):
-    home.run("--uninstall")
+    home.run("uninstall")
     assert not Path(home.locations.root).exists()
 
 
@@ -271,3 +273,13 @@ def test_an_unreachable_manager_and_a_failing_client(home, systemctl, claude):
     assert "claude plugin marketplace remove ccsd" in home.run("uninstall", code=1).stderr
     wait_for(lambda: not systemctl.is_active)
     assert not installed_service(home.locations) and (home.data / "marketplace").is_dir()
+
+
+def test_the_short_form_of_ccs_asks_before_it_removes_ccsd(home):
+    session = home.session().turn()
+    home.run("archive", session.id)
+    assert "not ccs" in home.run("--uninstall", code=1).stderr
+    home.run("--uninstall", input="n\n", code=1)
+    assert home.state(session) == "archived"
+    home.run("--uninstall", input="y\n")
+    assert session.path.exists()

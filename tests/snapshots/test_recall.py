@@ -70,3 +70,12 @@ def test_it_fits_what_the_client_passes_on_whole(home, letter):
     assert 8000 < len(result.text.encode("utf-16-le")) // 2 < 9000
     assert result.text.index("short and new") < result.text.index(f"0 {letter * 300}")
     assert result.included + result.left_out == 62 and older.id in result.text
+
+
+@pytest.mark.parametrize("store", ["markdown", "sqlite"])
+def test_items_return_after_their_project_has_moved(home, store):
+    session = home.session().turn()
+    save(home, session.id, "pack the bags", store=store)
+    home.project = home.project.rename(home.path / "moved")
+    home.run("relocate", session.cwd, home.project)
+    assert recalled(home, session.id) == ["- [task] pack the bags"]

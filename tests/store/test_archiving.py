@@ -225,3 +225,15 @@ def test_rename_appends_a_title_and_leaves_the_mtime(home):
     home.run("rename", session.id, "archived too")
     assert home.ids("find", "too") == [session.id]
     home.run("rename", session.id, " ", code=2)
+
+
+def test_the_desktop_apps_sessions_move_only_when_forced(home):
+    session = home.session(began=40 * DAY, entrypoint="claude-desktop").turn()
+    original = home.session().turn().user("now in the app", entrypoint="claude-desktop")
+    original.continue_in(original.copy()).turn()
+    home.settle()
+    assert home.ids("archive", "--older-than", "30d", "--force") == home.ids("dedupe") == []
+    assert "desktop app" in home.run("archive", session.id, code=1).stderr
+    assert "desktop app" in home.run("relocate", home.project, home.path, code=1).stderr
+    assert session.path.exists() and original.path.exists()
+    assert home.json("archive", session.id, "--force")[0]["state"] == "archived"

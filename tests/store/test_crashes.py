@@ -2,7 +2,11 @@
 
 import itertools
 import shutil
+import signal
+import subprocess
+import time
 
+import psutil
 import pytest
 
 from ccsctl.daemon_process import is_locked
@@ -10,7 +14,7 @@ from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Adopt, Archive, Delete, Relocate, Restore
 from ccsd.protocol.control import GetStatus
 from ccsd.protocol.sessions import GetInfo, ListSessions
-from tests.support.home import holding, tree, wait_for
+from tests.support.home import CCSCTL, holding, tree, wait_for
 from tests.support.transcripts import DAY, age
 
 NO_COPIES = "[keep]\nenabled = false"
@@ -221,3 +225,42 @@ def test_a_killed_join_is_finished_and_leaves_no_stray_text(make_home, zygote):
         assert session.path.read_bytes() == whole
         assert len(holding(home.claude, b"zebrafish") + holding(home.data / "archive", b"")) == 1
         home.kill()
+
+
+@pytest.mark.parametrize("way", ["registers", "execs"])
+def test_a_session_that_is_opened_during_its_move_stays(home, zygote, way):
+    home.configure(NO_COPIES)
+    session = home.session().turn().subagent()
+    files, claude = session.files(), home.path / "claude"
+    claude.symlink_to(shutil.which("sleep"))
+    shell = home.spawn("sh", "-c", f"read -r line; exec {claude} 600", stdin=subprocess.PIPE)
+    zygote.start(home, pause_at=session.path.name, thread="request")
+    home.settle()
+    archiving = home.spawn(CCSCTL, "archive", session.id)
+    home.wait_until_paused()
+    if way == "registers":
+        home.hold(session)
+    else:
+        shell.stdin.close()
+        wait_for(lambda: psutil.Process(shell.pid).name() == "claude")
+    time.sleep(0.1)  # Claude Code needs longer than this to start
+    home.daemon.send_signal(signal.SIGCONT)
+    assert archiving.wait() == 1
+    assert assert_whole_in_one_place(home, session, files) == "active"
+
+
+def test_a_rename_is_done_once_whenever_the_daemon_dies(make_home, zygote):
+    for step in itertools.count():
+        home = make_home()
+        home.configure(NO_COPIES)
+        session = home.session().turn().name("before")
+        other = home.session().turn("before")
+        zygote.start(home, kill_at=step)
+        pid = home.daemon.pid
+        home.run("rename", "before", "after")
+        assert [home.json("info", s.id)["name"] for s in (session, other)] == ["after", None]
+        has_survived = home.daemon.pid == pid
+        home.kill()
+        if has_survived:
+            break
+    assert step > 1

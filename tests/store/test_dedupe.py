@@ -88,7 +88,7 @@ def test_an_original_stays_when_its_copy_is_gone(home, original):
     home.settle()
     copy.path.unlink()
     assert home.ids("dedupe") == []
-    assert home.ids("list") == [original.id]
+    assert (home.state(original), home.state(copy)) == ("active", "expired")
 
 
 def test_the_daemon_waits_for_every_member_to_close(home):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.home import holding, tree
-from tests.support.losses import sweep
+from tests.support.losses import mark_purged, sweep
 from tests.support.transcripts import line
 
 
@@ -105,6 +105,7 @@ def test_emptying_the_trash_spares_the_original_of_a_continuation(home):
     original = home.session().turn()
     copy = original.continue_in(original.copy()).turn()
     home.settle()
+    mark_purged(home, copy.path)
     copy.path.unlink()
     assert home.json("info", original.id)["conversation"] == [original.id]
     assert home.ids("delete", copy.id, "--yes") == [copy.id]
@@ -116,7 +117,7 @@ def test_an_earlier_copy_goes_with_its_session_unless_it_was_restored(home, was_
     session = home.session().turn("long history")
     home.settle()
     session.path.unlink()
-    session.turn("replacement")
+    home.session(id=session.id).turn("replacement")
     home.settle()
     if was_restored:
         (id,) = home.ids("restore", session.id)
@@ -125,3 +126,12 @@ def test_an_earlier_copy_goes_with_its_session_unless_it_was_restored(home, was_
         sweep(home, went_on)
     home.run("delete", session.id, "--yes")
     assert [row["title"] for row in home.json("list")] == ["long history"] * was_restored
+
+
+def test_delete_takes_uploads_images_and_tasks(home):
+    session = home.session().turn()
+    for area in ("uploads", "image-cache", "tasks"):
+        session.write(b"zebrafish", home.claude / area / session.id / "1")
+    home.settle()
+    home.run("delete", session.id, "--yes")
+    assert holding(home.path, b"zebrafish") == []

@@ -126,6 +126,9 @@ class Home:
             self.daemon.send_signal(signal.SIGKILL)
         wait_for(lambda: not is_locked(self.locations))
 
+    def wait_until_paused(self):
+        wait_for(lambda: self.daemon.status() == psutil.STATUS_STOPPED)
+
     def configure(self, settings):
         path = Path(self.locations.settings)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -148,6 +151,14 @@ class Home:
         options = {"env": self.env, "cwd": self.project, **options}
         self._processes.append(subprocess.Popen(command or ["sleep", "600"], **options))
         return self._processes[-1]
+
+    def unregistered_claude(self, *arguments, **options):
+        """A process that looks like Claude Code in the process table."""
+        # A process title is one string. `cat` takes no option from it, and waits for its input.
+        title, pipe = " ".join(["claude", *arguments]), subprocess.PIPE
+        if not (program := self.path / "claude").exists():
+            program.symlink_to(shutil.which("cat"))
+        return self.spawn(title, executable=program, stdin=pipe, **options)
 
     def hold(self, session, process=None, **fields):
         """A live process that the registry names as the holder of `session`."""

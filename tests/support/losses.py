@@ -18,12 +18,17 @@ def sweep(home, session):
     (home.claude / ".last-cleanup").write_text("now")
 
 
+def mark_purged(home, path):
+    marker = sha256(f"{path.parent.name}/{path.name}".encode()).hexdigest()
+    (folder := home.claude / "state" / "deleted-transcripts").mkdir(parents=True, exist_ok=True)
+    (folder / marker).touch()
+
+
 def purge(home, session):
-    marker = sha256(f"{session.path.parent.name}/{session.path.name}".encode()).hexdigest()
-    path = home.claude / "state" / "deleted-transcripts" / marker
-    path.parent.mkdir(parents=True, exist_ok=True)
+    """The whole of its project."""
     time.sleep(0.02)
-    path.touch()
+    for path in session.path.parent.glob("*.jsonl"):
+        mark_purged(home, path)
     shutil.rmtree(session.path.parent)
 
 

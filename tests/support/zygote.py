@@ -15,12 +15,17 @@ class Zygote:
         pipe = subprocess.PIPE
         self._process = subprocess.Popen([sys.executable, __file__], stdin=pipe, stdout=pipe)
 
-    def start(self, home, kill_at=None, thread="request"):
-        """Returns once the daemon listens or has died. Only `thread`'s changes are counted."""
+    def start(self, home, kill_at=None, thread="request", pause_at=None):
+        """Returns once the daemon listens or has died. Only `thread`'s changes are counted.
+
+        With `pause_at`, it gets SIGSTOP when `thread` first links or opens a path that ends so.
+        """
         from ccsctl.launch.connect import connect_if_running
         from tests.support.home import wait_for
 
-        self._process.stdin.write(json.dumps([home.env, kill_at, thread]).encode() + b"\n")
+        self._process.stdin.write(
+            json.dumps([home.env, kill_at, thread, pause_at]).encode() + b"\n"
+        )
         self._process.stdin.flush()
         pid = int(self._process.stdout.readline())
 
@@ -57,6 +62,17 @@ def _die_at(step, thread):
     sys.addaudithook(count)
 
 
+def _pause_at(ending, thread):
+    def look(event, arguments):
+        nonlocal ending
+        if ending and event in ("os.link", "open") and str(arguments[0]).endswith(ending):
+            if threading.current_thread().name == thread:
+                ending = None
+                signal.raise_signal(signal.SIGSTOP)
+
+    sys.addaudithook(look)
+
+
 def _serve():
     import ccsctl.relay_server  # noqa: F401
     import ccsd.daemon.requests
@@ -65,7 +81,7 @@ def _serve():
 
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     for line in sys.stdin:
-        env, kill_at, thread = json.loads(line)
+        env, kill_at, thread, pause_at = json.loads(line)
         if pid := os.fork():
             print(pid, flush=True)
             continue
@@ -75,6 +91,8 @@ def _serve():
         os.environ.update(env)
         if kill_at is not None:
             _die_at(kill_at, thread)
+        if pause_at:
+            _pause_at(pause_at, thread)
         main()
 
 

@@ -1,11 +1,12 @@
-import time
-
 import msgspec
 
+from ccsd import data_folders
 from ccsd.catalog import projects
 from ccsd.catalog.session import Session
 from ccsd.daemon.core import Daemon
 from ccsd.errors import CcsdError
+from ccsd.kept import notices
+from ccsd.locations import Data
 from ccsd.protocol.changes import (
     Adopt,
     Adoption,
@@ -21,10 +22,11 @@ from ccsd.protocol.changes import (
     Relocation,
     Rename,
     Restore,
+    TakeNotice,
     VerifyCopies,
 )
 from ccsd.protocol.sessions import Scope, SessionRow
-from ccsd.store import adopting, archiving, deleting, relocating, renaming, restoring
+from ccsd.store import adopting, archiving, deduping, deleting, relocating, renaming, restoring
 
 
 def _resolve_all(
@@ -42,23 +44,11 @@ def archive(daemon: Daemon, request: Archive) -> list[Change]:
     if request.older_than_seconds is None:
         sessions = _resolve_all(daemon, request.refs, request.scope, request.ids_only)
     else:
-        cutoff = time.time() - request.older_than_seconds
-        reason = "past the age that was asked for"
-        sessions = [
-            session
-            for session in view.conversations(view.sessions(request.scope, exact=True), ["active"])
-            if view.verdict(session).liveness != "open"
-            and all(
-                m.updated_at.timestamp() < cutoff
-                for m in daemon.catalog.conversation(session)
-                if m.summary.messages
-            )
-        ]
-    changes = archiving.archive(
+        reason, in_scope = "past the age that was asked for", view.sessions(request.scope, True)
+        sessions = archiving.older_than(daemon.store, in_scope, request.older_than_seconds)
+    return archiving.archive(
         daemon.store, sessions, reason, force=request.force, dry_run=request.dry_run
     )
-    daemon.wake()  # a pending mark changes no file that is watched
-    return changes
 
 
 def flush_pending(daemon: Daemon, _request: FlushPending) -> list[Change]:
@@ -76,17 +66,8 @@ def restore(daemon: Daemon, request: Restore) -> list[Change]:
 
 
 def dedupe(daemon: Daemon, request: Dedupe) -> list[Change]:
-    store = daemon.store
-    in_scope = {session.key for session in daemon.view.sessions(request.scope, exact=True)}
-    sessions = [session for session in archiving.duplicates(store) if session.key in in_scope]
-    if not request.dry_run:
-        store.wait_until_quiet(sessions)
-    changes = archiving.dedupe(store, sessions, request.dry_run)
-    # The daemon may have got there first while this request waited.
-    reported = {change.id for change in changes}
-    taken = [s for s in sessions if s.id not in reported and store.current(s).place == "archive"]
-    reasons = daemon.catalog.lineage().redundant
-    return changes + [store.report(s, "archived", reasons.get(s.id, "")) for s in taken]
+    in_scope = daemon.view.sessions(request.scope, exact=True)
+    return deduping.dedupe_now(daemon.store, in_scope, request.dry_run)
 
 
 def delete(daemon: Daemon, request: Delete) -> Deletion:
@@ -94,13 +75,19 @@ def delete(daemon: Daemon, request: Delete) -> Deletion:
         sessions = _resolve_all(daemon, request.refs, request.scope)
     elif not (sessions := projects.below(daemon.catalog.sessions(), request.scope)):
         raise CcsdError(f"no session was held in {request.scope.project}", "not_found")
-    return deleting.delete(
+    result = deleting.delete(
         daemon.store,
         sessions,
         force=request.force,
         dry_run=request.dry_run,
         is_project=request.is_project or not request.refs,
     )
+    daemon.finish_erasing()
+    deleted = [change.id for change in result.sessions if change.outcome == "deleted"]
+    for home, data in data_folders.homes_sharing_projects(daemon.locations).items():
+        if held := [i for i in deleted if any(data.glob(f"{Data.KEPT}/*/{i}"))]:
+            result.other_homes[home] = held
+    return result
 
 
 def relocate(daemon: Daemon, request: Relocate) -> Relocation:
@@ -111,11 +98,8 @@ def relocate(daemon: Daemon, request: Relocate) -> Relocation:
 
 def adopt(daemon: Daemon, request: Adopt) -> Adoption:
     user_home, store = daemon.locations.user_home, daemon.store
-    result = adopting.adopt(
-        store, adopting.ccs_directories(user_home, store.home, request.ccs_directory)
-    )
-    daemon.wake()
-    return result
+    places = adopting.ccs_directories(user_home, store.home, request.ccs_directory)
+    return adopting.adopt(store, places)
 
 
 def verify_copies(daemon: Daemon, _request: VerifyCopies) -> list[str]:
@@ -124,10 +108,11 @@ def verify_copies(daemon: Daemon, _request: VerifyCopies) -> list[str]:
 
 def rename(daemon: Daemon, request: Rename) -> SessionRow:
     session = daemon.view.resolve(request.ref, request.scope)
-    head = daemon.catalog.conversation(session)[0]
-    if head is not session and head.place != "kept":  # lists show the head's name
-        renaming.rename(daemon.store, head, request.name)
-    return daemon.view.row(renaming.rename(daemon.store, session, request.name))
+    return daemon.view.row(renaming.rename(daemon.store, session, request.name, request.dry_run))
+
+
+def take_notice(daemon: Daemon, _request: TakeNotice) -> str:
+    return notices.take_notice(daemon.store.copies) if daemon.ready.is_set() else ""
 
 
 def log(daemon: Daemon, request: GetLog) -> list[LogEntry]:

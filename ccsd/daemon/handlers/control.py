@@ -21,9 +21,11 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
     view, locations, policy = daemon.view, daemon.locations, daemon.keeping_policy()
     sessions = [session for session in view.sessions() if session.summary.messages]
     daemon.wake()
+    daemon.copy_worker.flush(policy)
     outstanding = {
         "housekeeping": daemon.housekeeping.outstanding(daemon.settings().dedupe),
-        "kept copies": daemon.copy_worker.outstanding(policy),
+        "kept copies": daemon.copy_worker.outstanding(policy)
+        or int(not daemon.has_looked_at_trash(policy)),
     }
     is_stuck = any(worker.problem for worker in daemon.workers if worker is not daemon.indexer)
     unfinished = [

@@ -2,11 +2,10 @@ from ccsd.claude.hooks import AddedContext, HookInput, HookOutput
 from ccsd.claude.layout import SESSION_ID
 from ccsd.claude.reader import decode
 from ccsd.daemon.core import Daemon
-from ccsd.daemon.handlers import changes, snapshots
-from ccsd.errors import CcsdError
-from ccsd.protocol.changes import Restore
+from ccsd.daemon.handlers import snapshots
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
 from ccsd.protocol.snapshots import RecallItems
+from ccsd.store import archiving
 
 
 def hook(daemon: Daemon, request: Hook) -> HookOutput | None:
@@ -23,24 +22,8 @@ def hook(daemon: Daemon, request: Hook) -> HookOutput | None:
 
 
 def is_pending(daemon: Daemon, request: IsPending) -> bool:
-    session = daemon.catalog.get(request.session_id)
-    if session is None:
-        return request.session_id in daemon.store.pending
-    return daemon.view.state(session) == "pending"
+    return archiving.is_pending(daemon.store, request.session_id)
 
 
 def set_pending(daemon: Daemon, request: SetPending) -> bool:
-    store, session_id = daemon.store, request.session_id
-    if is_pending(daemon, IsPending(session_id)) == request.pending:
-        return False
-    if not request.pending and daemon.catalog.get(session_id):
-        for change in changes.restore(daemon, Restore([session_id])):
-            if change.outcome == "refused":
-                raise CcsdError(change.reason, "refused")
-        return True
-    with store.changing():
-        (store.pending.add if request.pending else store.pending.discard)(session_id)
-        action = "pending" if request.pending else "cancelled"
-        store.history.add(action, session_id, "by request, from inside the session")
-    daemon.wake()
-    return True
+    return archiving.set_pending(daemon.store, request.session_id, request.pending)

@@ -6,12 +6,12 @@ from ccsd.daemon.core import Daemon
 from ccsd.protocol.picker import Browse, Window
 from ccsd.protocol.sessions import FINDABLE, LISTED, Scope
 
-# For what the catalog's generation does not count, such as a new git worktree.
+# For what the catalog's feed does not report, such as a new git worktree.
 _ORDER_SECONDS = 5
 
 
 def browse(daemon: Daemon, request: Browse) -> Window:
-    version = daemon.catalog.generation, time.monotonic() // _ORDER_SECONDS
+    version = daemon.catalog.feed.number, time.monotonic() // _ORDER_SECONDS
     keep = () if request.archived else tuple(request.keep)
     sessions, places = _ordered(daemon, request.scope, request.archived, keep, version)
     offset, limit = request.offset, request.limit

@@ -11,8 +11,7 @@ def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
 
 
 def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
-    sessions, facts = daemon.view.sessions(), daemon.store.presence.look(afresh=True)
-    # Claude Code that works in none of our projects most likely has another Claude home.
+    sessions, facts = daemon.view.sessions(), daemon.view.presence.look(afresh=True)
     folders = {session.folder for session in sessions}
     unknown: Counter[str] = Counter()
     for session in sessions:
@@ -20,8 +19,9 @@ def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
     return Diagnosis(
         registry_doubt=facts.doubt_for_all,
         doubted_sessions=len(facts.doubts),
-        unregistered_clients=[s.pid for s in facts.strangers if s.folder in folders],
-        retention_days=daemon.keeping_policy().retention_days,
+        unregistered_clients=[s.pid for s in facts.unregistered if s.folder in folders],
+        retention_days=daemon.keeping_policy().retention.days,
+        is_retention_managed=daemon.keeping_policy().retention.is_managed,
         move_problems=[*daemon.store.mover.stuck, *daemon.housekeeping.problems],
         copy_problems=daemon.copy_worker.problems,
         transcripts=len(sessions),

@@ -89,7 +89,9 @@ def _remove(ids: set[str], stores: list[SnapshotStore]) -> None:
 def recall(daemon: Daemon, request: RecallItems) -> Recollection:
     receipts = Receipts(daemon.locations.data)
     sessions = recalling.sessions_behind(request.session_id, daemon.catalog.lineage())
-    return recalling.recollect(receipt for each in sessions for receipt in receipts.of(each))
+    found = [receipt for each in sessions for receipt in receipts.of(each)]
+    projects = {session.project for session in map(daemon.catalog.get, sessions) if session}
+    return recalling.recollect(found, folders_of(None, projects) if found else [])
 
 
 def settings(daemon: Daemon, request: GetContextSettings) -> ContextSettings:

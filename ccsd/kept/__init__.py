@@ -1,0 +1,1 @@
+"""Compressed copies that outlive Claude Code's cleanup. See docs/keeping.md."""

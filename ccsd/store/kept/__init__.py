@@ -1,1 +1,0 @@
-"""Compressed copies that outlive Claude Code's cleanup."""
