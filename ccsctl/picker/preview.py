@@ -104,6 +104,9 @@ class Preview:
             lines.append(self._note("compacted"))
         elif entry.kind == "prompt":
             lines += self._wrapped(Text.assemble((text.plain(entry.text), BOLD)), ">", KEY)
+        elif entry.kind == "agent":
+            said = text.plain(f"{entry.sender or 'Another agent'}: {entry.text}")
+            lines += self._wrapped(Text(said), "@", DIM)
         elif entry.kind == "reply":
             lines += self._wrapped(markup.styled(text.plain(entry.text)), "●", CLAUDE)
         else:

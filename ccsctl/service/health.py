@@ -99,7 +99,10 @@ def records(diagnosis: Diagnosis) -> Iterator[Finding]:
         named = [f"{kind} ({n:,})" for kind, n in unknown.items() if _RECORD_TYPE.fullmatch(kind)]
         detail = f"{text.count(sum(unknown.values()), 'record')} of a type that ccsd does not know"
         detail += f": {', '.join(named[: _NAMED * 2])}" if named else ""
-        yield note("records", detail, "`ccsctl update`; such records are kept, and not shown")
+        fix = "none is needed"
+        if diagnosis.unknown_from_newer_version:
+            fix = "`ccsctl update`, as Claude Code is newer than this ccsd"
+        yield note("records", detail, f"{fix}; such records are kept, and not shown")
     if not (unreadable or damaged or unknown):
         yield ok("records", f"all understood, in {text.count(diagnosis.transcripts, 'transcript')}")
 

@@ -16,7 +16,7 @@ from ccsd.claude.summary import summarise
 from ccsd.files import atomic_write, remove_partials
 
 # Raise it whenever Session or Summary changes in shape or meaning.
-_HEADER = b"ccsd catalog 2\n"
+_HEADER = b"ccsd catalog 3\n"
 _FRAME_HEAD = struct.Struct("<II")
 _LONGEST_FRAME = 1 << 27
 _WORTH_A_PROCESS = 32 << 20

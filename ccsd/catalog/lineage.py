@@ -25,7 +25,10 @@ class Lineage:
         return self._members.get(self.head(session_id)) or [session_id]
 
     def _join(self, member: str, carrier: str, redundant_because: str | None) -> None:
-        if self.head(carrier) == member:
+        above = carrier
+        while above != member and above in self.follows:
+            above = self.follows[above]
+        if above == member:  # it would close a circle
             return
         self.follows[member] = carrier
         self.redundant.pop(member, None)

@@ -1,11 +1,12 @@
 """Which directories a project covers."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from pathlib import Path
 
 from ccsd import system
+from ccsd.catalog import git
+from ccsd.catalog.git import repository_of
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
 from ccsd.errors import CcsdError
@@ -15,16 +16,54 @@ from ccsd.protocol.sessions import Scope
 def within(sessions: list[Session], scope: Scope | None, exact: bool = False) -> list[Session]:
     if scope is None:
         return sessions
-    directories = directories_of(scope, {session.project for session in sessions}, exact)
+    known = {session.project for session in sessions} - {""}
+    roots = _roots(scope, known, exact)
+    directories = {directory for root in roots for directory in _covered(root, known)}
+    repositories = set(filter(None, map(repository_of, filter(os.path.isdir, roots))))
+    for repository in repositories:
+        # Most directories are ruled out by their name, without a look at each session.
+        near = set(filter(_worktree_pattern(repository).match, known - directories))
+        directories.update(
+            session.project
+            for session in sessions
+            if (session.project in near or session.summary.repository == repository)
+            and session.project not in directories
+            and is_of_removed_worktree(session, repository)
+        )
     return [session for session in sessions if session.project in directories]
 
 
-def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[str]:
-    """Those of the `known` directories that the scope covers.
+def is_of_removed_worktree(session: Session, repository: str) -> bool:
+    """git forgets a removed worktree. If the catalog never saw it, its name has to tell."""
+    if session.summary.repository:
+        belongs = session.summary.repository == repository
+    elif name := _worktree_pattern(repository).match(session.project):
+        branch = session.summary.branch
+        is_named_for_branch = os.path.basename(branch) in (name["other"] or "")
+        belongs = not name["other"] or (
+            branch not in ("", "main", "master")
+            and (is_named_for_branch or name["other"].startswith(os.path.basename(repository)))
+            and git.has_branch(repository, branch)
+        )
+    else:
+        return False
+    return belongs and not os.path.lexists(session.project)
 
-    With `exact`, for bulk changes, a name must be the whole name of just one project.
-    """
+
+def _worktree_pattern(repository: str) -> re.Pattern[str]:
+    """`app.worktrees/x`, `worktrees/app/x`, or any `other` folder beside the repository."""
+    parent, name = map(re.escape, os.path.split(repository))
+    return re.compile(rf"{parent}/(?:{name}[._-]worktrees/|\.?worktrees/{name}/|(?P<other>[^/]+))")
+
+
+def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[str]:
+    """Those of the `known` directories that the scope covers."""
     known = known - {""}
+    return {each for root in _roots(scope, known, exact) for each in _covered(root, known)}
+
+
+def _roots(scope: Scope, known: set[str], exact: bool) -> list[str]:
+    """With `exact`, for bulk changes, a name must be the whole name of just one project."""
     path = system.recorded_path(os.path.join(scope.cwd, scope.project))
     roots = [path]
     if _is_name(scope) and path not in known:
@@ -36,7 +75,7 @@ def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[st
             roots = _named(known, lambda other: name in other)
         if exact:
             _require_one(scope, {repository_of(root) or root for root in roots})
-    return {directory for root in roots for directory in _covered(root, known)}
+    return roots
 
 
 def below(sessions: list[Session], scope: Scope) -> list[Session]:
@@ -77,33 +116,9 @@ def _covered(directory: str, known: set[str]) -> Iterable[str]:
     if repository is None:
         worktrees = f"{directory}/.claude/worktrees/"
         return (path for path in known if path == directory or path.startswith(worktrees))
-    trees = tuple(os.path.join(tree, "") for tree in (repository, *_worktrees(repository)))
+    trees = tuple(os.path.join(tree, "") for tree in (repository, *git.worktrees(repository)))
     return (
         path
         for path in known
         if f"{path}/".startswith(trees) and repository_of(path) in (repository, None)
     )
-
-
-def repository_of(directory: str) -> str | None:
-    """The main working tree of the git repository that holds `directory`."""
-    while not os.path.lexists(marker := os.path.join(directory, ".git")):
-        parent = os.path.dirname(directory)
-        if parent == directory:
-            return None
-        directory = parent
-    with suppress(OSError, ValueError):  # a folder, or the file of a submodule
-        private = Path(directory, Path(marker).read_text().removeprefix("gitdir:").strip())
-        common = (private / (private / "commondir").read_text().strip()).resolve()
-        return system.recorded_path(str(common.parent if common.name == ".git" else common))
-    return directory
-
-
-def _worktrees(repository: str) -> list[str]:
-    found = []
-    for folder in (Path(repository, ".git", "worktrees"), Path(repository, "worktrees")):
-        for pointer in folder.glob("*/gitdir"):
-            with suppress(OSError, ValueError):
-                marker = pointer.parent / pointer.read_text().strip()
-                found.append(system.recorded_path(str(marker.parent)))
-    return found

@@ -1,10 +1,12 @@
 """One session as the catalog knows it. Values never change; a rescan makes new ones."""
 
+import os
 from datetime import UTC, datetime
 from typing import BinaryIO, Literal
 
 import msgspec
 
+from ccsd.catalog.git import repository_of
 from ccsd.claude import layout
 from ccsd.claude.summary import Summary, parse_time
 from ccsd.files import open_content
@@ -68,10 +70,14 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         names = (summary.custom_title, title_file, summary.name_from_rename_output)
         # An empty name takes an earlier one away.
         name = next((name.strip() for name in names if name is not None), None) or None
-        title = name or summary.ai_title or summary.first_prompt or summary.first_command
+        title = name or summary.written_title or summary.topic
+        title = title or summary.first_prompt or summary.first_command
         # From the records, because merely opening a session changes its mtime.
         updated_at = parse_time(summary.updated) or _time_of(transcript.mtime_ns)
         title, project = title or "(no prompt)", summary.directory
+        if summary.repository is None and project:  # once, as a worktree can be removed later
+            is_there = os.path.isabs(project) and os.path.isdir(project)
+            summary.repository = (is_there and repository_of(project)) or ""
         return cls(
             *key,
             transcript,
@@ -92,6 +98,11 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_headless(self) -> bool:
         return self.summary.entrypoint.startswith("sdk")
+
+    @property
+    def is_listed(self) -> bool:
+        """Not if it holds only commands such as `/clear`, unless a person named it."""
+        return bool(self.summary.messages and (self.summary.newest_turn or self.name))
 
     @property
     def flat_agents(self) -> list[str]:

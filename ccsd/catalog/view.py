@@ -14,7 +14,6 @@ from ccsd.catalog.liveness import Verdict
 from ccsd.catalog.marks import Marks
 from ccsd.catalog.presence import Presence
 from ccsd.catalog.session import Session
-from ccsd.errors import CcsdError
 from ccsd.locations import Data
 from ccsd.protocol.sessions import FINDABLE, Scope, SessionRow, State
 
@@ -93,7 +92,7 @@ class View:
             for session in sorted(
                 sorted(sessions, key=attrgetter("id")), key=attrgetter("updated_at"), reverse=True
             )
-            if session.summary.messages
+            if (session.summary.messages if every_member else session.is_listed)
             and self.state(session) in states
             and (
                 every_member
@@ -120,16 +119,29 @@ class View:
         return None
 
     def resolve(
-        self, ref: str, scope: Scope | None = None, *, ids_only: bool = False, partial: bool = False
+        self,
+        ref: str,
+        scope: Scope | None = None,
+        *,
+        ids_only: bool = False,
+        partial: bool = False,
+        prefer: Collection[State] = (),
     ) -> Session:
-        """Raises `not_found` or `ambiguous`. The trash is looked in last."""
+        """Raises `not_found` or `ambiguous`. The trash is looked in last.
+
+        Of several with one name, the only one in a state of `prefer` is taken.
+        """
         head_of = self.catalog.lineage().head
         exact = [] if scope else self.catalog.versions(ref)
         sessions = [s for s in exact if s.place == exact[0].place] or self.sessions(scope)
         present = [s for s in sessions if not self.catalog.is_trashed(s)]
-        try:
-            return references.resolve(ref, present, head_of, ids_only=ids_only, partial=partial)
-        except CcsdError as error:
-            if error.code != "not_found" or len(present) == len(sessions):
-                raise
-        return references.resolve(ref, sessions, head_of, ids_only=ids_only)
+        found = references.matching(ref, present, head_of, ids_only=ids_only, partial=partial)
+        if not found and len(present) < len(sessions):
+            found = references.matching(ref, sessions, head_of, ids_only=ids_only)
+        if prefer and not any(references.is_by_id(ref, session) for session in found):
+            found = [session for session in found if self.state(session) in prefer] or found
+        if len(found) > 1:
+            raise references.ambiguous(ref, found, self.state)
+        if not found:
+            raise references.not_found(ref, self.conversations(present), self.state)
+        return found[0]

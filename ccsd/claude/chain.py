@@ -1,4 +1,9 @@
-"""Which records of a transcript are the conversation, and which were rewound."""
+"""Which records of a transcript are the conversation, and which were rewound.
+
+Branches have many causes: parallel calls, retried API errors, a cleared context, two terminals.
+So every record belongs to the conversation unless a person went back, which shows as a new prompt
+at the very place of an earlier one.
+"""
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
@@ -6,24 +11,23 @@ from typing import Generic, Literal, TypeVar
 
 import msgspec
 
-from ccsd.claude.events import Command, Event, Prompt, Result
+from ccsd.claude.events import Command, Event, Prompt
 from ccsd.claude.interpreter import interpret, is_turn
-from ccsd.claude.records import MESSAGE_TYPES, Record
+from ccsd.claude.records import Record
 
 T = TypeVar("T")
 
 # Old versions chain through progress records, of which a file can hold millions.
 _MOST_DETOURS = 4096
 
-Role = Literal["reply", "result", "message", "boundary", "note"]
+# A "prompt" begins a turn. A "note" is passed over in finding the place where it does.
+Role = Literal["prompt", "boundary", "step", "note"]
 
 
 class Link(msgspec.Struct, Generic[T], gc=False):
     number: int  # in the order of arrival
     parent: str | None
     role: Role
-    message_id: str | None
-    is_turn: bool
     is_sidechain: bool
     value: T
 
@@ -69,33 +73,26 @@ class Chain(Generic[T]):
             self._caveats.add(record.uuid)
         if not record.is_sidechain:
             self._latest = record.uuid
-        self.by_uuid[record.uuid] = link = Link(
-            len(self.links),
-            parent,
-            _role(record, events),
-            record.message.id if record.message else None,
-            is_turn(record),
-            bool(record.is_sidechain),
-            value,
-        )
+        role = _role(record, events)
+        link = Link(len(self.links), parent, role, bool(record.is_sidechain), value)
+        self.by_uuid[record.uuid] = link
         self.links.append(link)
 
     def live(self) -> list[Link[T]]:
-        """From the first record to the newest turn, through every compaction."""
-        turns = [link for link in self.links if link.is_turn] or self.links
-        if not turns:
-            return []
-        own = (link for link in reversed(turns) if not link.is_sidechain)
-        return self._ending_in(next(own, turns[-1]))
+        """The conversation in its order, through every compaction."""
+        own = [link for link in self.links if not link.is_sidechain]
+        has_turns = any(link.role != "note" for link in own)
+        return self._without_rewound(own if has_turns else self.links)
 
     def through(self, link: Link[T]) -> list[Link[T]]:
-        """The branch that holds `link`, as it was when it was left."""
-        below, leaf = {link.number}, link
-        for other in self.links[link.number + 1 :]:
-            if (parent := self._parent(other)) and parent.number in below:
-                below.add(other.number)
-                leaf = other if other.is_turn else leaf
-        return self._ending_in(leaf)
+        """The inline subagent or the rewound branch that holds `link`, as it was when left."""
+        links = [other for other in self.links if other.is_sidechain == link.is_sidechain]
+        children = self._children(links)
+        if link.is_sidechain:
+            *_, root = self._ancestry(link, set())
+            links = sorted(_subtree(root, children, set()), key=lambda other: other.number)
+        last = max(other.number for other in _subtree(link, children, set()))
+        return self._without_rewound([other for other in links if other.number <= last])
 
     def _detour(self, uuid: str, to: str | None) -> None:
         self._detours[uuid] = to
@@ -107,11 +104,11 @@ class Chain(Generic[T]):
         return self._detours.get(uuid, uuid) if uuid else None
 
     def _parent(self, link: Link[T]) -> Link[T] | None:
-        if link.parent is None and link.role != "boundary":
+        if link.parent is None:
             return None
-        if parent := self.by_uuid.get(link.parent or ""):
+        if parent := self.by_uuid.get(link.parent):
             return parent
-        # Its parent was on a damaged line. What came before is still the conversation.
+        # Its parent was on a damaged line, so it follows whatever came before.
         earlier = (self.links[number] for number in range(link.number - 1, -1, -1))
         return next((other for other in earlier if other.is_sidechain == link.is_sidechain), None)
 
@@ -122,43 +119,83 @@ class Chain(Generic[T]):
             yield link
             link = self._parent(link)
 
-    def _ending_in(self, leaf: Link[T]) -> list[Link[T]]:
-        trunk: set[int] = set()
-        replies = {link.message_id for link in self._ancestry(leaf, trunk) if link.message_id}
+    def _children(self, links: list[Link[T]]) -> dict[int, list[Link[T]]]:
         children: dict[int, list[Link[T]]] = {}
-        for link in self.links:
-            if link.number not in trunk and (parent := self._parent(link)):
-                if link.is_sidechain == parent.is_sidechain:
-                    children.setdefault(parent.number, []).append(link)
-        # Parallel tool calls and their results hang beside the trunk, as rewound turns do.
-        kept, unvisited = set(trunk), [(n, n == leaf.number) for n in trunk if n in children]
-        while unvisited:
-            number, is_past_leaf = unvisited.pop()
-            for link in children.get(number, ()):
-                if (
-                    is_past_leaf
-                    or link.role == "result"
-                    or (link.role == "reply" and link.message_id in replies)
-                    or (link.role == "note" and number not in trunk)
-                ):
-                    kept.add(link.number)
-                    unvisited.append((link.number, is_past_leaf))
-        # Records are not always written in chain order.
-        placed: set[int] = set()
-        runs = (list(self._ancestry(self.links[number], placed)) for number in sorted(kept))
-        return [link for run in runs for link in reversed(run)]
+        for link in links:
+            if parent := self._parent(link):
+                children.setdefault(parent.number, []).append(link)
+        return children
+
+    def _without_rewound(self, links: list[Link[T]]) -> list[Link[T]]:
+        placed = self._rewound(links)
+        ordered: list[Link[T]] = []
+        for link in links:
+            if link.number in placed:
+                continue
+            parent = self.by_uuid.get(link.parent or "")
+            if parent and parent.number > link.number:  # written out of order
+                run = list(self._ancestry(link, placed))[::-1]
+                # A compaction can name one of the records that follow it as its parent.
+                ordered += [link, *run[:-1]] if self._parent(run[0]) is link else run
+            else:
+                placed.add(link.number)
+                ordered.append(link)
+        return ordered
+
+    def _rewound(self, links: list[Link[T]]) -> set[int]:
+        rewound: set[int] = set()
+        children: dict[int, list[Link[T]]] = {}
+        for branch, new_prompt in self._replaced(links):
+            children = children or self._children(links)
+            left = list(_subtree(branch, children, rewound))
+            # A branch that went on afterwards is another terminal's.
+            later = (link for link in left if link.number >= new_prompt.number)
+            if any(link.role in ("prompt", "boundary") for link in later):
+                rewound.difference_update(link.number for link in left)
+        return rewound
+
+    def _replaced(self, links: list[Link[T]]) -> Iterator[tuple[Link[T], Link[T]]]:
+        """The start of each branch whose place a later prompt took, and that prompt."""
+        ways: dict[int, list[Link[T]]] = {}  # by place: from the latest prompt there up to it
+        for link in links:
+            if link.role == "boundary":  # what follows a compaction can hang on any older record
+                ways.clear()
+            if link.role != "prompt":
+                continue
+            way = []
+            for above in self._ancestry(link, set()):
+                way.append(above)
+                if above is not link and above.role != "note":
+                    break
+            if len(way) > 1 and (earlier := ways.get(way[-1].number)):
+                shared = {each.number for each in way}
+                if own := [each for each in earlier if each.number not in shared]:
+                    yield own[-1], link
+            if len(way) > 1:
+                ways[way[-1].number] = way
+
+
+def _subtree(top: Link[T], children: dict[int, list[Link[T]]], seen: set[int]) -> Iterator[Link[T]]:
+    waiting = [top]
+    while waiting:
+        if (link := waiting.pop()).number not in seen:
+            seen.add(link.number)
+            yield link
+            waiting += children.get(link.number, ())
 
 
 def _is_command(event: Event) -> bool:
-    return isinstance(event, Command) or (isinstance(event, Prompt) and event.text[:1] in "!/")
+    return isinstance(event, Command) or (isinstance(event, Prompt) and event.form != "typed")
 
 
 def _role(record: Record, events: list[Event]) -> Role:
-    if record.type not in MESSAGE_TYPES:
-        return "boundary" if record.subtype == "compact_boundary" else "note"
-    if record.type == "assistant":
-        return "reply"
-    return "result" if any(isinstance(event, Result) for event in events) else "message"
+    if record.type == "user":
+        if any(isinstance(event, Prompt) and not event.is_in_result for event in events):
+            return "prompt"
+    elif record.subtype == "compact_boundary":
+        return "boundary"
+    # An API error is written late, on the record that was being answered.
+    return "step" if record.subtype == "api_error" or is_turn(record) else "note"
 
 
 def live_chain(records: Iterable[tuple[Record, T]]) -> list[T]:

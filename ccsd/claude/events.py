@@ -32,7 +32,15 @@ class Prompt(Said):
     """What a person typed. In a subagent's file, the task that its parent gave it."""
 
     kind = "prompt"
+    form: Literal["typed", "command", "shell", "refusal", "answer"] = "typed"
     attached: tuple[str, ...] = ()  # such as "[image]"
+    beside_paste: str = ""  # the text without what was pasted into it, if anything was
+    questions: str = ""  # those that an answer answers, a line each
+
+    @property
+    def is_in_result(self) -> bool:
+        """Such words are a person's in a subagent's file too."""
+        return self.form in ("refusal", "answer")
 
 
 class Reply(Said):
@@ -105,7 +113,7 @@ class Edit(Call):
 
 
 class TaskChange(Call):
-    """A call that changes the task list."""
+    """A call that changes the task list. `tools.change_tasks` applies it."""
 
 
 class AgentLaunch(Call):

@@ -1,6 +1,5 @@
 """The one place that decides who said what in a record."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -9,16 +8,27 @@ import msgspec
 from ccsd.claude import events, tools
 from ccsd.claude.events import Call, Event, Notice, Prompt, Result
 from ccsd.claude.reader import decode
-from ccsd.claude.records import PLACEHOLDERS, Attachment, Block, Content, Message, Record, text_of
+from ccsd.claude.records import (
+    CONTENT,
+    PLACEHOLDERS,
+    Attachment,
+    Block,
+    Content,
+    Message,
+    Record,
+    text_of,
+)
+from ccsd.claude.tool_results import from_result
+from ccsd.claude.user_text import said_in
 
 E = TypeVar("E", bound=Event)
 
 _CALLS: dict[str, type[Call]] = {
     **dict.fromkeys(tools.EDITING_TOOLS, events.Edit),
     **dict.fromkeys(tools.AGENT_TOOLS, events.AgentLaunch),
-    "TodoWrite": events.TaskChange,
+    **dict.fromkeys(tools.TASK_TOOLS, events.TaskChange),
 }
-_OUTPUT = re.compile(r"</?(?:local-command|bash)-std(?:out|err)>")
+_CONTINUED = "This session is being continued from a previous conversation"
 
 
 def interpret(record: Record) -> list[Event]:
@@ -29,10 +39,12 @@ def interpret(record: Record) -> list[Event]:
         return _from_model(record.message) if record.message else []
     if sent := sent_to_model(record):
         return _from_user(record, *sent)
+    if record.type == "queue-operation":  # `prompt_queue` tells which of these count
+        return _from_user(record, decode(record.content, CONTENT) or "", "")
     if record.attachment and record.attachment.type == "file":
         return _mention(record, record.attachment)
     if record.subtype == "local_command":
-        return list(_in_text(decode(record.content, str) or "", "system"))
+        return list(said_in(decode(record.content, str) or "", "system"))
     return []
 
 
@@ -62,9 +74,13 @@ def is_turn(record: Record) -> bool:
         return record.message is not None and record.message.model != "<synthetic>"
     if record.is_meta or not (sent := sent_to_model(record)):
         return False
-    first = sent[0] if isinstance(sent[0], str) else sent[0][0].text if sent[0] else ""
-    is_local = first.startswith(("<command-name>", "<local-command-"))
-    return not is_local and (record.type == "user" or sent[1] == "human")
+    content, origin = sent
+    if record.type != "user":
+        return origin == "human"
+    if not isinstance(content, str) and content and content[0].type == "tool_result":
+        return True
+    said = _from_user(record, content, origin)
+    return not all(isinstance(event, events.Command | events.Output) for event in said)
 
 
 def _blocks(content: Content) -> list[Block]:
@@ -89,54 +105,31 @@ def _from_model(message: Message) -> list[Event]:
 
 
 def _from_user(record: Record, content: Content, origin: str) -> list[Event]:
-    if record.is_compact_summary:
+    is_unmarked_summary = not origin and isinstance(content, str) and content.startswith(_CONTINUED)
+    if record.is_compact_summary or is_unmarked_summary:
         return [events.Compaction(text_of(content))]
     found: list[Event] = []
-    typed, attached = [], []
+    attached = []
     for block in _blocks(content):
         if block.type == "tool_result":
-            outcome: events.Outcome = "failed" if block.is_error else "done"
-            found.append(Result(block.tool_use_id, outcome, block.content, record.tool_use_result))
-        elif block.type in PLACEHOLDERS and not record.is_meta:
+            found += from_result(block, record.tool_use_result)
+        elif record.is_meta and block.text:
+            for said in said_in(block.text, origin):
+                found.append(said if said.kind == "agent" else events.Context(said.text))
+        elif block.text:
+            found += said_in(block.text, origin)
+        elif block.type in PLACEHOLDERS and not record.is_meta and origin in ("", "human"):
             attached.append(PLACEHOLDERS[block.type])
-        for event in _in_text(block.text, origin) if block.text else ():
-            if record.is_meta:
-                found.append(events.Context(event.text))
-            elif isinstance(event, Prompt):
-                typed.append(event.text)
-            else:
-                found.append(event)
-    if (text := "\n".join(typed).strip()) or attached:
-        found.append(Prompt(text, tuple(attached)))
-    return found
+    return _with_one_prompt(found, attached) if attached or len(found) > 1 else found
 
 
-def _in_text(text: str, origin: str) -> Iterator[events.Said]:
-    is_typed = origin in ("", "human")
-    if text.startswith("<command-") and (name := _inside(text, "command-name")):
-        is_local = text.startswith("<command-name>") or not is_typed
-        yield (events.Command if is_local else Prompt)(
-            f"{name} {_inside(text, 'command-args')}".strip()
-        )
-    elif text.startswith("<bash-input>"):
-        yield Prompt(f"! {_inside(text, 'bash-input')}")
-    elif _OUTPUT.match(text):
-        if (output := _OUTPUT.sub("\n", text).strip()) not in ("", "(no content)"):
-            yield events.Output(output)
-    elif text.startswith("<task-notification>"):
-        told = (_inside(text, "summary") or "A background task ended", _inside(text, "result"))
-        yield Notice("\n\n".join(told).strip())
-    elif text.startswith("[Request interrupted"):
-        yield Notice("Interrupted")
-    elif text.startswith("<ide_"):
-        yield events.Context(text)
-    elif text and not text.startswith(("<system-reminder>", "<local-command-", "Caveat: The mess")):
-        is_hook = text.startswith(("<user-prompt-submit-hook>", "<session-start-hook>"))
-        yield Prompt(text) if is_typed and not is_hook else Notice(text.strip())
-
-
-def _inside(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()
+def _with_one_prompt(found: list[Event], attached: list[str]) -> list[Event]:
+    prompts = [event for event in found if isinstance(event, Prompt)]
+    if not prompts and not attached:
+        return found
+    whole = prompts[0] if prompts else Prompt("")
+    whole.text, whole.attached = "\n".join(each.text for each in prompts), tuple(attached)
+    return [*(event for event in found if not isinstance(event, Prompt)), whole]
 
 
 def _mention(record: Record, attachment: Attachment) -> list[Event]:

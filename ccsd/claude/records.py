@@ -64,12 +64,17 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     attachment: Attachment | None = None
     content: msgspec.Raw = msgspec.Raw()
     tool_use_result: msgspec.Raw = msgspec.Raw()
+    operation: str = ""
+    version: str | None = None
+    summary: msgspec.Raw = msgspec.Raw()
+    leaf_uuid: str | None = None
     custom_title: str | None = None
     ai_title: str | None = None
     relocated_cwd: str | None = None
     continued_in_session_id: str | None = None
 
 
+NEWEST_KNOWN_VERSION = (2, 1, 358)  # of Claude Code
 MESSAGE_TYPES = frozenset({"user", "assistant"})
 KNOWN_TYPES = MESSAGE_TYPES | {
     *("attachment", "system", "progress", "summary", "tag", "last-prompt", "continued-in"),
@@ -77,6 +82,7 @@ KNOWN_TYPES = MESSAGE_TYPES | {
     *("file-history-snapshot", "file-history-delta", "queue-operation", "call-started"),
     *("api-request", "api-request-shape", "api-request-blob", "api-request-route"),
     *("mode", "permission-mode", "tools-used", "atis-latch"),
+    *("pr-link", "bridge-session", "declined-call", "agent-color", "agent-setting"),
 }
 PLACEHOLDERS = {"image": "[image]", "document": "[document]"}
 

@@ -1,5 +1,6 @@
 """What one pass over a transcript learns, in a form that the next pass can extend."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -8,13 +9,15 @@ from zlib import crc32
 
 import msgspec
 
-from ccsd.claude.events import Command, Output
-from ccsd.claude.interpreter import interpret, is_turn, prompt_text
-from ccsd.claude.reader import Reader
-from ccsd.claude.records import KNOWN_TYPES, MESSAGE_TYPES, Record
+from ccsd.claude.events import AgentMessage, Command, Output, Prompt, Said
+from ccsd.claude.interpreter import interpret, is_turn
+from ccsd.claude.reader import Reader, decode
+from ccsd.claude.records import KNOWN_TYPES, MESSAGE_TYPES, NEWEST_KNOWN_VERSION, Record
+from ccsd.claude.topics import points_back, topic
 
 LONGEST_TITLE = 200
 _PROBE = 512
+_MOST_LOOSE_SUMMARIES = 20
 _RENAMED = "Session renamed to: "  # the only trace of `/rename` that old versions leave
 
 
@@ -24,9 +27,16 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     custom_title: str | None = None
     name_from_rename_output: str | None = None
     ai_title: str | None = None
+    own_summary: str = ""  # the title that old versions make
+    loose_summaries: dict[str, str] = {}  # by the uuid that they end at, which has not come so far
+    topic: str = ""  # from the first prompt that has one
     first_prompt: str = ""
     first_command: str = ""
     directory: str = ""
+    earlier_directories: tuple[str, ...] = ()
+    repository: str | None = None  # the catalog notes it while `directory` exists
+    version: str = ""  # of Claude Code, in the newest message
+    last_uuid: str = ""
     branch: str = ""
     entrypoint: str = ""
     is_desktop: bool = False  # the desktop app has written to it
@@ -45,6 +55,16 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     @property
     def keys(self) -> Sequence[int]:
         return memoryview(self.digests).cast("Q")
+
+    @property
+    def written_title(self) -> str | None:
+        """The title that the model gave it."""
+        return self.ai_title or self.own_summary or None
+
+    @property
+    def is_from_newer_version(self) -> bool:
+        """Whether a Claude Code wrote it that came out after this ccsd."""
+        return tuple(map(int, re.findall(r"\d{1,9}", self.version)[:3])) > NEWEST_KNOWN_VERSION
 
     def shares_messages(self, other: "Summary") -> bool:
         """Whether one is a copy, branch or fork of the other, or both are of a third."""
@@ -87,8 +107,14 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
     reader = Reader(file, Record, summary.offset)
     for _, _, record in reader:
         if not record.uuid:
-            _note_metadata(summary, record)
+            if record.type == "summary":
+                _note_summary(summary, record, known)
+            else:
+                _note_metadata(summary, record)
             continue
+        summary.last_uuid = record.uuid
+        if record.uuid in summary.loose_summaries:
+            summary.own_summary = summary.loose_summaries[record.uuid]
         if summary.updated < record.timestamp < "3":
             summary.updated = record.timestamp
         if record.slug and record.slug not in summary.plans:
@@ -106,10 +132,11 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
             digests.append(key)
             summary.messages += is_message
             summary.branch = record.git_branch or summary.branch
+            summary.version = record.version or summary.version
             if is_turn(record):
                 summary.newest_turn = key
-                if not summary.first_prompt and not record.is_sidechain:
-                    summary.first_prompt = _shorten(prompt_text(record))
+                if not summary.topic and not record.is_sidechain and record.type != "assistant":
+                    _note_prompt(summary, record)
                 continue
         _note_metadata(summary, record)
     summary.digests = digests.tobytes()
@@ -127,6 +154,28 @@ def _note_beginning(summary: Summary, record: Record) -> None:
     summary.entrypoint = summary.entrypoint or record.entrypoint or ""
 
 
+def _note_prompt(summary: Summary, record: Record) -> None:
+    for event in interpret(record):
+        is_task = isinstance(event, AgentMessage) and not summary.first_prompt  # of a teammate
+        if isinstance(event, Said) and (is_task or isinstance(event, Prompt)):
+            summary.topic, before = summary.topic or _shorten(topic(event)), summary.first_prompt
+            if before.startswith(("!", "/")) and points_back(summary.topic):
+                summary.topic = _shorten(f"{summary.topic} ({before})")
+            summary.first_prompt = summary.first_prompt or _shorten(event.text)
+
+
+def _note_summary(summary: Summary, record: Record, known: set[int]) -> None:
+    """Most are of other sessions. Its own ends at one of its records, before or after this one."""
+    text, leaf = _shorten(decode(record.summary, str) or ""), record.leaf_uuid
+    if not text or not leaf or text.startswith(("API Error", "Invalid API key")):
+        return
+    if leaf == summary.last_uuid or digest(leaf) in known:
+        summary.own_summary = text
+    else:
+        latest = list(summary.loose_summaries.items())[1 - _MOST_LOOSE_SUMMARIES :]
+        summary.loose_summaries = dict([*latest, (leaf, text)])
+
+
 def _note_metadata(summary: Summary, record: Record) -> None:
     match record.type:
         case "custom-title" if record.custom_title is not None:
@@ -134,7 +183,9 @@ def _note_metadata(summary: Summary, record: Record) -> None:
         case "ai-title" if record.ai_title:
             summary.ai_title = record.ai_title
         case "relocated" if record.relocated_cwd:
-            summary.directory = record.relocated_cwd
+            earlier = dict.fromkeys((*summary.earlier_directories, summary.directory))
+            summary.earlier_directories = tuple(filter(None, earlier))
+            summary.directory, summary.repository = record.relocated_cwd, None
         case "continued-in" if copy := record.continued_in_session_id:
             summary.continued_in = {**summary.continued_in, copy: summary.newest_turn}
         case "system" | "user" if not record.origin and not record.is_sidechain:

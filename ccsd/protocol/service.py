@@ -30,6 +30,7 @@ class Diagnosis(msgspec.Struct):
     oversized_lines: int
     damaged_transcripts: list[str]
     unknown_records: dict[str, int]
+    unknown_from_newer_version: bool = False  # of Claude Code than this ccsd knows
 
 
 class Diagnose(Request[Diagnosis], tag="diagnose"):

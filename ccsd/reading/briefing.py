@@ -1,13 +1,14 @@
 """A handover of bounded size, and what a compaction dropped. No model is involved."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Session
 from ccsd.claude import tools
-from ccsd.claude.events import AgentLaunch, Edit, EntryKind, TaskChange
+from ccsd.claude.events import AgentLaunch, Edit, EntryKind, Prompt, TaskChange
+from ccsd.claude.interpreter import events_of, interpret
+from ccsd.claude.topics import points_back, topic
 from ccsd.errors import CcsdError
 from ccsd.protocol.reading import Brief, Dropped, Entry
 from ccsd.reading.clipping import LONGEST_GAP, clip, line
@@ -15,8 +16,8 @@ from ccsd.reading.entries import Detail, Thread
 from ccsd.reading.outline import PlacedLink
 from ccsd.reading.outline_cache import OutlineCache
 
-_BARE_COMMAND = re.compile(r"/\S+$|! ")
 _LAST_PROMPTS = 5
+_PROMPTS_TO_A_GOAL = 20
 _FRAME = 500  # characters for the title, the facts and the headings
 _OVERHEAD = 8  # characters around each item of a list
 
@@ -25,13 +26,14 @@ def brief(outlines: OutlineCache, session: Session, max_chars: int) -> Brief:
     room = max_chars - _FRAME
     with outlines.open(session) as thread:
         steps = [step for step in thread.outline.live if step.value.kind]
-        goal, later = _goal(thread, _of_kind(steps, "prompt"), room // 6)
-        newest = (_text(thread, step, room // 12) for step in reversed(later[-_LAST_PROMPTS:]))
+        goal, later = _goal(thread, steps, room // 6)
+        newest = (_prompt(thread, step, room // 12) for step in reversed(later[-_LAST_PROMPTS:]))
         prompts = _as_many_as_fit(newest, room // 4)[::-1]
         reply = _text(thread, _last(steps, "reply"), room // 5)
         tasks = _as_many_as_fit(_open_tasks(thread, steps), room // 12)
         summary = _text(thread, _last(steps, "compaction"), room)
-        stopped, changes = _how_it_stopped(thread, steps), list(_changes(thread, steps))
+        stopped = _how_it_stopped(thread, steps)
+        changes = [*_other_agents(thread), *_changes(thread, steps)]
     changed = _changed_files(outlines, session, changes)
     files = _as_many_as_fit(changed, room // 7)
     room -= sum(len(text) + _OVERHEAD for text in (goal, reply, stopped, *prompts, *tasks, *files))
@@ -113,31 +115,64 @@ def _as_many_as_fit(texts: Iterable[str], room: int) -> list[str]:
     return kept
 
 
-def _goal(thread: Thread, prompts: list[PlacedLink], longest: int) -> tuple[str, list[PlacedLink]]:
-    """The first prompt, and those after it. `/init` or `! make` alone tells no goal."""
-    opening = [_text(thread, step, longest) for step in prompts[:_LAST_PROMPTS]] or [""]
-    first = next((n for n, text in enumerate(opening) if not _BARE_COMMAND.match(text)), 0)
-    return opening[first], prompts[first + 1 :]
+def _prompt(thread: Thread, step: PlacedLink, longest: int) -> str:
+    """With what it answers, or "Yes" would say nothing."""
+    text = _text(thread, step, longest)
+    for prompt in events_of(Prompt, [thread.record(step.value)]):
+        if prompt.form == "answer":
+            return f"(asked: {line(prompt.questions, longest // 2)})\n{text}"
+        if prompt.form == "refusal":
+            return f"(refusing a call) {text}"
+    return text
+
+
+def _goal(thread: Thread, steps: list[PlacedLink], longest: int) -> tuple[str, list[PlacedLink]]:
+    """The first prompt that says something, after the command that began the work, if one did.
+
+    Also returns the prompts that follow it.
+    """
+    first = next((step for step in steps if step.value.kind in ("prompt", "agent")), None)
+    opening = [first] if first and first.value.kind == "agent" else []  # a teammate's task
+    chosen, goal = first, _text(thread, first, longest)
+    latest = {"command": "", "shell": ""}
+    for step in opening + _of_kind(steps, "prompt")[:_PROMPTS_TO_A_GOAL]:
+        events = interpret(thread.record(step.value))
+        if about := "".join(map(topic, events)):
+            before = latest["command"] or (latest["shell"] if points_back(about) else "")
+            chosen, lead = step, before and f"{before}, then: "
+            goal = lead + _text(thread, step, longest - len(lead))
+            break
+        for event in events:
+            if isinstance(event, Prompt):
+                latest[event.form] = line(event.text, min(80, longest // 2))
+    later = steps[steps.index(chosen) + 1 :] if chosen else []
+    return goal, _of_kind(later, "prompt")
 
 
 def _open_tasks(thread: Thread, steps: list[PlacedLink]) -> list[str]:
-    plans = [step for step in steps if TaskChange in step.value.calls]
-    calls = thread.successful_calls(TaskChange, plans[-1]) if plans else []
-    tasks = (task for call in calls for task in tools.todos(call.name, call.input))
-    return [line(words, 200) for status, words in tasks if status != "completed"]
+    tasks: dict[str, tuple[str, str]] = {}
+    for step in steps:
+        for call in thread.successful_calls(TaskChange, step):
+            result = thread.result(call)
+            tools.change_tasks(tasks, call.name, call.input, result.text if result else "")
+    is_open = ("pending", "in_progress").__contains__
+    return [line(words, 200) for status, words in tasks.values() if is_open(status)]
 
 
 def _how_it_stopped(thread: Thread, steps: list[PlacedLink]) -> str:
-    telling = (s for s in reversed(steps) if s.value.kind in ("prompt", "reply", "tool", "notice"))
-    step = next(telling, None)
+    telling = ("prompt", "reply", "tool", "notice", "agent")
+    step = next((step for step in reversed(steps) if step.value.kind in telling), None)
     if step is None:
         return "Nothing was said."
     last = thread.entries(step, Detail(tools=True, longest_text=1000))[-1]
     if call := last.tool:
-        state = "had no result yet" if call.result is None else "failed" if call.failed else "ran"
+        state = "was refused" if call.refused else "failed" if call.failed else "ran"
+        state = "had no result yet" if call.result is None else state
         return f"The last step was a call of {call.name} ({line(last.text, 80)}), which {state}."
     if last.kind == "notice":
         return f"It ended with the notice: {line(last.text, 100)}"
+    if last.kind == "agent":
+        return "The last message from another agent has no reply."
     return "The last prompt has no reply." if last.kind == "prompt" else ""
 
 
@@ -145,10 +180,20 @@ def _changes(thread: Thread, steps: list[PlacedLink]) -> Iterator[str | Position
     """The path of each edit that succeeded, and where each subagent is, which may have more."""
     for step in steps:
         yield from filter(None, (edit.path for edit in thread.successful_calls(Edit, step)))
-        if AgentLaunch in step.value.calls:
-            for entry in thread.entries(step, Detail()):
-                if entry.tool and entry.tool.subagent:
-                    yield Position.parse(entry.tool.subagent)
+        yield from _launched(thread, step)
+
+
+def _launched(thread: Thread, step: PlacedLink) -> Iterator[Position]:
+    records = [thread.record(step.value)] if AgentLaunch in step.value.calls else []
+    starts = map(thread.subagent, events_of(AgentLaunch, records))
+    return map(Position.parse, filter(None, starts))
+
+
+def _other_agents(thread: Thread) -> list[Position]:
+    """Those that no call of the conversation names: of workflows, skills and other subagents."""
+    named = {start for step in thread.outline.chain.links for start in _launched(thread, step)}
+    starts = (file.start for name, file in thread.side_files.items() if name.endswith(".jsonl"))
+    return [start for start in starts if start not in named]
 
 
 def _changed_files(
@@ -160,7 +205,9 @@ def _changed_files(
         change = changes.pop()
         if isinstance(change, Position) and change not in seen:
             with suppress(OSError, CcsdError), outlines.open(session, change) as thread:
-                if first := thread.step_at(change):
+                if change.file:
+                    changes += _changes(thread, thread.outline.live)
+                elif first := thread.step_at(change):
                     changes += _changes(thread, thread.outline.chain.through(first))
         seen[change] = None
     return [path.removeprefix(f"{session.project}/") for path in seen if isinstance(path, str)]

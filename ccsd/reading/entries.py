@@ -12,6 +12,7 @@ from ccsd.catalog.position import Position
 from ccsd.claude import tools
 from ccsd.claude.events import AgentLaunch, AgentMessage, Call, Prompt, Result, Said, Thinking
 from ccsd.claude.interpreter import events_of, interpret, prompt_text
+from ccsd.claude.prompt_queue import queued_uuid
 from ccsd.claude.reader import Reader, read_at
 from ccsd.claude.records import Record
 from ccsd.claude.summary import parse_time
@@ -23,6 +24,7 @@ from ccsd.reading.outline import Outline, Place, PlacedLink, Transcript
 C = TypeVar("C", bound=Call)
 
 _LONGEST_SUBJECT = 160
+_LONGEST_QUESTIONS = 2000
 _RECORDS_BEFORE_A_PROMPT = 8
 
 
@@ -57,7 +59,7 @@ class Thread(ExitStack):
         return self.sources[place.source].position(place.offset)
 
     def entries(self, step: PlacedLink, detail: Detail) -> list[Entry]:
-        record = self._record(step.value)
+        record = self.record(step.value)
         position, at = self.position(step.value), parse_time(record.timestamp)
         found = []
         for event in interpret(record):
@@ -74,12 +76,12 @@ class Thread(ExitStack):
         return found
 
     def successful_calls(self, kind: type[C], step: PlacedLink) -> list[C]:
-        calls = events_of(kind, [self._record(step.value)] if kind in step.value.calls else [])
+        calls = events_of(kind, [self.record(step.value)] if kind in step.value.calls else [])
         return [call for call in calls if call.id not in self.outline.failed]
 
     def result(self, call: Call) -> Result | None:
         place = self.outline.results.get(call.id)
-        results = events_of(Result, [self._record(place)] if place else [])
+        results = events_of(Result, [self.record(place)] if place else [])
         return next((result for result in results if result.id == call.id), None)
 
     def step_at(self, position: Position) -> PlacedLink | None:
@@ -98,10 +100,11 @@ class Thread(ExitStack):
         for _, _, record in islice(Reader(self.files[source], Record, position.offset), 1):
             answered = (result.id for result in events_of(Result, [record]))
             call = next((outline.calls[id] for id in answered if id in outline.calls), None)
-            near = call or outline.chain.by_uuid.get(record.uuid) or near
+            own = outline.chain.by_uuid.get(record.uuid or queued_uuid(record))
+            near = own if own and own.value.kind == "prompt" else call or own or near
         return near or next(iter(links), None)
 
-    def _record(self, place: Place) -> Record:
+    def record(self, place: Place) -> Record:
         return read_at(self.files[place.source], place.offset, place.length, Record) or Record()
 
     def _call(self, event: Call, cwd: str | None, detail: Detail) -> tuple[str, ToolCall]:
@@ -116,8 +119,9 @@ class Thread(ExitStack):
                 call.result = detail.clip(result.text)
                 if whole := self.side_files.get(result.saved_as or ""):
                     call.whole_result = whole.position(0)
-        subject = tools.subject(event.name, given)
-        return line(subject.removeprefix(f"{cwd}/"), _LONGEST_SUBJECT), call
+        subject = tools.subject(event.name, given).removeprefix(f"{cwd}/")
+        longest = _LONGEST_QUESTIONS if event.name == tools.QUESTION_TOOL else _LONGEST_SUBJECT
+        return line(subject, longest), call
 
     def subagent(self, launch: AgentLaunch) -> str | None:
         """The position where its conversation starts."""
@@ -131,7 +135,7 @@ class Thread(ExitStack):
         found = {}
         for step in self.outline.chain.links:
             if step.is_sidechain and step.parent is None and step not in self.outline.live[:1]:
-                found[hash(prompt_text(self._record(step.value)))] = self.position(step.value)
+                found[hash(prompt_text(self.record(step.value)))] = self.position(step.value)
         for name, source in self.side_files.items():
             if name.endswith(".jsonl") and (prompt := _first_prompt(source)):
                 found[hash(prompt)] = source.position(0)

@@ -9,6 +9,7 @@ from ccsd.catalog.position import Position
 from ccsd.claude.chain import Chain, Link
 from ccsd.claude.events import Call, EntryKind, Outcome, Result
 from ccsd.claude.interpreter import interpret
+from ccsd.claude.prompt_queue import Queued, with_queued_prompts
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Record
 from ccsd.claude.summary import probe
@@ -45,6 +46,7 @@ class Outline:
         self.failed: dict[str, Outcome] = {}  # the calls that did not succeed
         self.saved: dict[str, str] = {}  # the call for each file in tool-results/
         self.live: list[PlacedLink] = []
+        self._queues: dict[int, list[Queued]] = {}  # by file
         self._read_so_far: list[tuple[int, int]] = []  # an offset and a probe for each file
 
     def read(self, files: list[BinaryIO]) -> "Outline":
@@ -56,8 +58,9 @@ class Outline:
         for number, file in enumerate(files):
             start = known[number][0] if number < len(known) else 0
             before = len(self.chain.links)
+            queue = self._queues.setdefault(number, [])
             reader = Reader(file, Record, start)
-            for offset, length, record in reader:
+            for offset, length, record in with_queued_prompts(reader, file, queue):
                 if self.chain.wants(record):
                     self._add(record, Place(number, offset, length, None, ()))
             if number + 1 < len(known) and len(self.chain.links) > before:

@@ -8,6 +8,8 @@ import msgspec
 
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Part
+from ccsd.claude.events import Context
+from ccsd.claude.interpreter import events_of
 from ccsd.escapes import without_escapes
 from ccsd.protocol.reading import LARGEST_PAGE, Entry, Page, ReadConversation, ToolCall
 from ccsd.reading.entries import Detail, Thread
@@ -54,7 +56,7 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: PlacedL
     steps, hit = [], None
     for step in branch:
         # Search also finds what Claude Code told the model, such as the text of a skill.
-        if step.value.kind not in hidden or (step is target and step.role == "message"):
+        if step.value.kind not in hidden or (step is target and _is_context(thread, step)):
             steps.append(step)
         if step is target:
             hit = max(len(steps) - 1, 0)
@@ -75,6 +77,10 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: PlacedL
     page.total = len(steps)
     page.start = min(found, default=0 if request.stop is not None else page.total)
     page.stop = page.start + len(found)
+
+
+def _is_context(thread: Thread, step: PlacedLink) -> bool:
+    return any(events_of(Context, [thread.record(step.value)]))
 
 
 def _is_rewound_prompt(step: PlacedLink, live: set[int]) -> bool:

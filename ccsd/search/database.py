@@ -15,10 +15,11 @@ from typing import NamedTuple
 import apsw
 import msgspec
 
+from ccsd.claude.prompt_queue import Queued
 from ccsd.search.words import TOKENIZER
 
 # Raise it whenever the tables, or what goes into them, change. The index is then made anew.
-FORMAT = 4
+FORMAT = 5
 COLUMNS = 48
 ROW_BITS, SOURCE_BITS = 20, 32
 TALK, TOOLS = "talk", "tools"
@@ -56,6 +57,7 @@ class IndexedFile(msgspec.Struct, array_like=True, gc=False):
     tools_offset: int = 0  # follows talk_offset
     probe: int = 0  # these two check the bytes before talk_offset
     crc32: int = 0
+    queue: tuple[Queued, ...] = ()  # as it was at talk_offset
 
 
 class Span(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from ccsd.catalog.position import Position
 from ccsd.catalog.session import Part
+from ccsd.claude.interpreter import interpret
 from ccsd.claude.records import Record
 from ccsd.protocol import search as protocol
 from ccsd.protocol.search import Hit, Speaker
@@ -130,10 +131,13 @@ class Quoter:
 
 
 def _speaker(kind: TextKind, record: Record | None, part: Part) -> Speaker:
+    if kind is TextKind.prompt:
+        return "user"
     if record is None or (kind is TextKind.tool and record.type != "assistant"):
         return "tool"
-    if record.is_compact_summary:
+    kinds = {event.kind for event in interpret(record)}
+    if "compaction" in kinds:
         return "summary"
-    if pieces.is_subagent(record, part):
-        return "subagent"
-    return "user" if kind is TextKind.prompt else "assistant"
+    if "notice" in kinds and kind is TextKind.tool:
+        return "tool"
+    return "subagent" if "agent" in kinds or pieces.is_subagent(record, part) else "assistant"

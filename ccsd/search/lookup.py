@@ -103,11 +103,11 @@ class Lookup:
             yield row, [[s for s in x if is_title or since <= s.at <= until] for x in by_phrase]
 
     def edits(self, path: str) -> list[Edit]:
-        """Of the file at a whole path, or of any file whose path ends so."""
-        ending = "" if path.startswith("/") else f"/{path}"
-        sql = """SELECT source, path, offset, at FROM edits
-            WHERE (path = ? OR ? AND substr(path, ?) = ?) AND at BETWEEN ? AND ? ORDER BY at DESC"""
-        values = (path, len(ending), -len(ending), ending, *self.times)
+        """Of any file whose path ends so, in whole names. A backslash counts as a slash."""
+        sql = r"""SELECT source, path, offset, at FROM edits
+            WHERE substr('/' || replace(path, '\', '/'), ?) = ? AND at BETWEEN ? AND ?
+            ORDER BY at DESC"""
+        values = (-len(path) - 1, f"/{path}", *self.times)
         return [Edit(*found) for found in self._connection.execute(sql, values)]
 
 

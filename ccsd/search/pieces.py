@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from ccsd.catalog.session import Part
-from ccsd.claude.events import Call, Compaction, Event, Prompt, Reply, Result, Said
+from ccsd.claude.events import AgentMessage, Call, Compaction, Event, Prompt, Reply, Result, Said
 from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import read_at
 from ccsd.claude.records import Record
@@ -31,8 +31,9 @@ def text_in(kind: TextKind, events: list[Event], record: Record, part: Part) -> 
 
 def _kind_of(said: Said, record: Record, part: Part) -> TextKind | None:
     if isinstance(said, Prompt):  # no person typed a subagent's prompt
-        return TextKind.reply if is_subagent(record, part) else TextKind.prompt
-    if isinstance(said, Reply | Compaction):
+        is_task = is_subagent(record, part) and not said.is_in_result
+        return TextKind.reply if is_task else TextKind.prompt
+    if isinstance(said, Reply | Compaction | AgentMessage):
         return TextKind.reply
     return None if record.type == "system" else TextKind.tool
 

@@ -9,6 +9,7 @@ import msgspec
 
 from ccsd.claude.events import Edit, Result
 from ccsd.claude.interpreter import interpret
+from ccsd.claude.prompt_queue import with_queued_prompts
 from ccsd.claude.reader import Reader
 from ccsd.claude.records import Record
 from ccsd.claude.summary import parse_time, probe
@@ -65,11 +66,13 @@ class Scan:
         start = source.talk_offset
         end = self._reached = min(part.size, start + budget)
         if part.is_records:
-            for offset, length, record in self._records(start, end):
+            queue, records = list(source.queue), self._records(start, end)
+            for offset, length, record in with_queued_prompts(records, self._file, queue):
                 events = interpret(record)
                 for kind in (TextKind.prompt, TextKind.reply) if events else ():
                     if text := pieces.text_in(kind, events, record, part):
                         self._add_record(kind, offset, length, record, text)
+            source.queue = tuple(queue)
         source.talk_offset = self._reached
         source.crc32 = _checksum(self._file, start, self._reached, source.crc32)
         source.probe, source.inode = probe(self._file, self._reached), part.inode
@@ -93,7 +96,7 @@ class Scan:
         end = min(source.talk_offset, start + budget)
         if task.part.is_records:
             for offset, length, record in self._records(start, end):
-                events, at = interpret(record), 0
+                events, at = interpret(record) if record.uuid else [], 0
                 if text := pieces.text_in(TextKind.tool, events, record, task.part):
                     at = self._add_record(TextKind.tool, offset, length, record, text)
                 for event in events:

@@ -11,6 +11,7 @@ from ccsd.catalog.view import View
 from ccsd.errors import CcsdError
 from ccsd.protocol.search import Match, Matches, Search
 from ccsd.search.database import TextKind, kind_of, source_of
+from ccsd.search.edited_files import edits_of
 from ccsd.search.hits import Quoter
 from ccsd.search.index import Index
 from ccsd.search.lookup import ALWAYS, Edit, Lookup
@@ -30,7 +31,7 @@ def _answer(
     kinds = {TextKind[name] for name in request.kinds} or set(TextKind)
     times = _seconds(request.since, ALWAYS[0]), _seconds(request.until, ALWAYS[1])
     conversations = Conversations(view, index.source_table, Lookup(connection, kinds, times))
-    edits = conversations.lookup.edits(request.file) if request.file else []
+    edits = edits_of(conversations, request.file) if request.file else []
 
     heads, found = _matching(conversations, query, request.query, edits if request.file else None)
     if doubled := heads & index.source_table.flags.doubled:

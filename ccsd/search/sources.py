@@ -107,7 +107,7 @@ class SourceTable:
         return self._orphans.pop(number, None) or (self.tasks[number].source, time.monotonic())
 
     def _attach(self, source: IndexedFile, session: Session, part: Part) -> None:
-        titles = (session.name, session.summary.ai_title) if part is session.transcript else ()
+        titles = (session.name, session.summary.written_title) if part is session.transcript else ()
         distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
         at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))
         before, task = self.tasks.get(source.id), Task(source, part, distinct, at)

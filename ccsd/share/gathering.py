@@ -10,6 +10,7 @@ from ccsd.claude.chain import live_chain
 from ccsd.claude.events import AgentLaunch, Result
 from ccsd.claude.export_filter import Stored, slimmed
 from ccsd.claude.interpreter import events_of, prompt_text
+from ccsd.claude.prompt_queue import with_queued_prompts
 from ccsd.claude.reader import Reader, decode
 from ccsd.protocol.sharing import ShareSource
 from ccsd.share.format import AgentNotes
@@ -53,7 +54,7 @@ class Gathered:
         for path in paths:
             with files.open_content(path) as file:
                 reader = Reader(file, Stored)
-                found += slimmed(r for _, _, r in reader if r.uuid)
+                found += slimmed(r for _, _, r in with_queued_prompts(reader, file, []))
             self.left_out["damaged line"] += reader.damaged + reader.oversized
         self.records += found
         return found

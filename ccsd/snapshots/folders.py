@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccsd import files, system
-from ccsd.catalog import projects
+from ccsd.catalog import git, projects
 from ccsd.errors import CcsdError
 from ccsd.protocol.sessions import Scope
 from ccsd.protocol.snapshots import StoreKind
@@ -120,12 +120,12 @@ def _typed_directory(scope: Scope, known: set[str]) -> str | None:
 
 
 def _root(directory: str) -> str:
-    return projects.repository_of(directory) or directory
+    return git.repository_of(directory) or directory
 
 
 def _up_to_root(directory: str) -> list[str]:
     """It, its parents within its working tree, and the repository's main working tree."""
-    repository = projects.repository_of(directory) if os.path.isdir(directory) else None
+    repository = git.repository_of(directory) if os.path.isdir(directory) else None
     chain = [directory]
     while repository and chain[-1] != "/" and not os.path.lexists(f"{chain[-1]}/.git"):
         chain.append(os.path.dirname(chain[-1]))

@@ -54,3 +54,17 @@ def test_damage_is_counted_and_repeated_messages_are_not(home):
     assert info["damage"]["damaged_lines"] == 2
     assert info["damage"]["unknown_records"] == {"novelty": 1}
     assert "2 damaged lines" in home.run("info", session.id).stdout
+
+
+def test_a_prompt_that_points_back_keeps_its_command(home):
+    session = home.session().user("<bash-input>make lint</bash-input>").turn("please fix these")
+    brief = home.json("brief", session.id)
+    assert brief["session"]["title"] == "please fix these (! make lint)"
+    assert brief["goal"] == "! make lint, then: please fix these"
+
+
+def test_a_goal_that_is_set_by_command_is_the_title(home):
+    echo = "<command-name>/goal</command-name>\n<command-args>{}</command-args>"
+    session = home.session().user(echo.format("clear")).turn(echo.format("simplify this repo"))
+    brief = home.json("brief", session.queued("leave the docs").id)
+    assert brief["session"]["title"] == brief["goal"] == "/goal simplify this repo"

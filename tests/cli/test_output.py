@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from tests.support.home import CCSCTL
 
-IN_THE_CLIENT = [
+LOCAL_RUN = [
     sys.executable,
     "-c",
     "import sys; from ccsctl.app import run_here; sys.exit(run_here(sys.argv[1:]))",
@@ -49,13 +49,18 @@ def on_terminal(home, command, columns=80, **env):
         "search walrus",
     ],
 )
-def test_the_relay_and_the_client_give_the_same_bytes(sample_home, line):
+def test_the_relay_and_a_local_run_give_the_same_bytes(sample_home, line):
     sample_home.run("status", "--wait")
     env = sample_home.env | {"TZ": "Asia/Taipei"}
     relayed, direct = (
         subprocess.run([*program, *line.split()], env=env, capture_output=True)
-        for program in ([CCSCTL], IN_THE_CLIENT)
+        for program in ([CCSCTL], LOCAL_RUN)
     )
+    # Only a command that the relay declined loads Typer, as it must to explain wrong usage.
+    imports = subprocess.run(
+        [CCSCTL, *line.split()], env=env | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True
+    ).stderr
+    assert bool(re.search(rb"\| +typer$", imports, re.M)) == ("nonsense" in line)
     assert relayed.stdout or relayed.stderr
     assert (relayed.returncode, relayed.stdout, relayed.stderr) == (
         direct.returncode,

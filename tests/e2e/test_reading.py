@@ -29,3 +29,39 @@ def test_show_keeps_parallel_calls_and_leaves_out_what_the_client_rewound(lab):
     (match,) = lab.ccsd.json("search", '"a wrong turn"')
     branch = lab.ccsd.run("show", session, "--around", match["hits"][0]["position"]).stdout
     assert "rewound" in branch and "answer-one" in branch
+
+
+def test_what_a_person_types_in_each_way_is_a_prompt_once(lab):
+    terminal = lab.start("--settings", json.dumps({"permissions": {"ask": ["Bash(touch:*)"]}}))
+    terminal.say('go [[tool Bash {"command":"touch x"}]]', until="Do you want to proceed")
+    terminal.keys("Up", "Tab")
+    terminal.wait_for("tell Claude what to do")
+    terminal.say("use the hazel archive", until="mock reply")
+    options = [{"label": label, "description": label} for label in ("Redis", "Disk")]
+    question = {"question": "Which store?", "header": "Store", "options": options}
+    asking = json.dumps({"questions": [question | {"multiSelect": False}]})
+    terminal.say(f"ask [[tool AskUserQuestion {asking}]]", until="Type something")
+    terminal.keys("Down", "Down")
+    terminal.say('neither, "larch"', until=r"larch[\s\S]*mock reply")
+    waiting = json.dumps({"command": "echo >began; until [ -e end ]; do sleep 0.1; done"})
+    terminal.say(f"wait [[tool Bash {waiting}]]")
+    wait_for((lab.project / "began").exists)
+    terminal.say("leave the walnut")
+    wait_for(lambda: any(b'"enqueue"' in p.read_bytes() for p in lab.config.rglob("*.jsonl")))
+    (lab.project / "end").touch()
+    terminal.wait_for(r"walnut[\s\S]*mock reply")
+    paste = "\n".join(f"worker {number} timed out" for number in range(60))
+    lab.tmux("set-buffer", paste)
+    lab.tmux("paste-buffer", "-p", "-t", terminal.name)
+    terminal.wait_for("Pasted text")
+    terminal.say("why?", until=r"why\?[\s\S]*mock reply")
+    terminal.exit()
+
+    (session,) = lab.ccsd.ids("list", "--all")
+    entries = lab.ccsd.json("show", session)["entries"]
+    prompts = [entry["text"].partition(" [[")[0] for entry in entries if entry["kind"] == "prompt"]
+    typed = ["go", "use the hazel archive", "ask", 'neither, "larch"', "wait", "leave the walnut"]
+    assert prompts == [*typed, f"{paste}\nwhy?"]
+    calls = [entry["tool"] for entry in entries if entry["kind"] == "tool"]
+    assert [call.get("refused", False) for call in calls] == [True, False, False]
+    assert lab.ccsd.json("info", session)["damage"]["unknown_records"] == {}

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -21,6 +22,10 @@ def boundary(uuid, parent):
     return Record("system", "compact_boundary", uuid, logical_parent_uuid=parent)
 
 
+def note(uuid, parent, subtype=""):
+    return Record("system", subtype, uuid, parent)
+
+
 def live(*records):
     return " ".join(live_chain((record, record.uuid) for record in records))
 
@@ -33,8 +38,34 @@ def test_a_rewound_turn_is_left_out():
     assert live(*START, *rewound, user("u2", "a1")) == "u1 a1 u2"
 
 
-def test_rewinding_to_the_first_prompt_starts_anew():
-    assert live(*START, user("u2", None), reply("a2", "u2")) == "u2 a2"
+def test_a_second_root_is_no_rewind():
+    assert live(*START, user("u2", None), reply("a2", "u2")) == "u1 a1 u2 a2"
+
+
+def test_a_rewind_shows_through_notes_and_at_the_first_prompt():
+    left = note("n1", "a1"), user("x", "n1"), reply("y", "x")
+    assert live(*START, *left, note("n2", "a1"), user("u2", "n2")) == "u1 a1 n2 u2"
+    assert live(note("n", None), user("x", "n"), reply("y", "x"), user("u", "n")) == "n u"
+
+
+def test_a_prompt_on_a_late_api_error_is_no_rewind():
+    turn = user("u2", "a1"), reply("a2", "u2")
+    for parent in ("a1", "u2"):
+        error = note("e", parent, "api_error")
+        assert live(*START, *turn, error, user("u3", "e")) == "u1 a1 u2 a2 e u3"
+
+
+@pytest.mark.parametrize("logical_parent", ["a1", "a2", "lost", None, "s"])
+@pytest.mark.parametrize("next_parent", ["a1", "a2", "s"])
+def test_odd_parents_around_a_compaction_are_no_rewind(logical_parent, next_parent):
+    before = *START, user("u2", "a1"), reply("a2", "u2")
+    compaction = boundary("b", logical_parent), user("s", "b", is_compact_summary=True)
+    assert live(*before, *compaction, user("u3", next_parent)) == "u1 a1 u2 a2 b s u3"
+
+
+def test_two_terminals_that_take_turns_both_stay():
+    one, other = (user("x", "a1"), reply("y", "x")), (user("u2", "a1"), reply("a2", "u2"))
+    assert live(*START, *one, *other, user("z", "y")) == "u1 a1 x y u2 a2 z"
 
 
 def test_parallel_calls_stay_whichever_result_comes_last():
@@ -46,7 +77,7 @@ def test_parallel_calls_stay_whichever_result_comes_last():
 
 def test_a_late_local_command_on_an_old_record_does_not_take_the_conversation_away():
     clear = user("x", "u1", "<command-name>/clear</command-name>")
-    assert live(*START, user("u2", "a1"), clear) == "u1 a1 u2"
+    assert live(*START, user("u2", "a1"), clear) == "u1 a1 u2 x"
 
 
 def test_a_missing_parent_is_bridged():
@@ -55,8 +86,8 @@ def test_a_missing_parent_is_bridged():
 
 def test_the_chain_runs_through_progress_records():
     progress = [Record("progress", uuid=f"p{n + 1}", parent_uuid=f"p{n}") for n in range(10_000)]
-    records = user("p0", None), user("x", "p0"), *progress, reply("a", "p10000")
-    assert live(*records) == "p0 a"
+    records = reply("p0", None), user("x", "p0"), *progress, user("u", "p10000")
+    assert live(*records) == "p0 u"
 
 
 def test_messages_written_again_after_a_compaction_keep_their_place():

@@ -57,3 +57,11 @@ def test_the_relay_and_the_client_print_the_same(home):
     home.session().turn("the walrus", "a walrus")
     in_client = home.run("search", "walrus", os.fsdecode(b"-\xc3\xa9"), env={"TZ": "<+00>0"})
     assert in_client.stdout == home.run("search", "walrus", env={"TZ": "UTC"}).stdout != ""
+
+
+def test_display_only_output_is_never_found(home):
+    output = "<local-command-stdout>token {}</local-command-stdout>"
+    session = home.session().turn().user(output.format("shown"))
+    session.user(output.format("hidden"), isDisplayOnly=True)
+    assert home.ids("search", "shown") == [session.id]
+    assert home.ids("search", "hidden") == []

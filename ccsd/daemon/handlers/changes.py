@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 import msgspec
 
 from ccsd import data_folders
@@ -25,17 +27,21 @@ from ccsd.protocol.changes import (
     TakeNotice,
     VerifyCopies,
 )
-from ccsd.protocol.sessions import Scope, SessionRow
+from ccsd.protocol.sessions import Scope, SessionRow, State
 from ccsd.store import adopting, archiving, deduping, deleting, relocating, renaming, restoring
 
 
 def _resolve_all(
-    daemon: Daemon, refs: list[str], scope: Scope | None, ids_only: bool = False
+    daemon: Daemon,
+    refs: list[str],
+    scope: Scope | None,
+    ids_only: bool = False,
+    prefer: Collection[State] = (),
 ) -> list[Session]:
     """All before any is acted on, so that one bad reference changes nothing."""
     if not refs:
         raise CcsdError("name at least one session", "bad_request")
-    sessions = (daemon.view.resolve(ref, scope, ids_only=ids_only) for ref in refs)
+    sessions = (daemon.view.resolve(ref, scope, ids_only=ids_only, prefer=prefer) for ref in refs)
     return list({session.key: session for session in sessions}.values())
 
 
@@ -61,7 +67,8 @@ def restore(daemon: Daemon, request: Restore) -> list[Change]:
     if request.everything:
         return restoring.restore_everything(daemon.store)
     directory = request.directory and relocating.existing_directory(request.directory)
-    sessions = _resolve_all(daemon, request.refs, request.scope)
+    restorable: list[State] = ["pending", "archived", "expired"]
+    sessions = _resolve_all(daemon, request.refs, request.scope, prefer=restorable)
     return restoring.restore(daemon.store, sessions, directory)
 
 

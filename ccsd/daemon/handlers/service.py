@@ -30,4 +30,7 @@ def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
         oversized_lines=sum(session.summary.oversized for session in sessions),
         damaged_transcripts=[s.id for s in sessions if s.summary.damaged or s.summary.oversized],
         unknown_records=dict(unknown.most_common()),
+        unknown_from_newer_version=any(
+            s.summary.unknown_types and s.summary.is_from_newer_version for s in sessions
+        ),
     )

@@ -21,7 +21,9 @@ def share_source(daemon: Daemon, request: GetShareSource) -> ShareSource:
     view, catalog = daemon.view, daemon.catalog
     if request.ref is not None:
         session = view.resolve(request.ref, request.scope)
-    elif newest := view.conversations(view.sessions(request.scope), ["active", "pending"]):
+    elif newest := view.conversations(
+        (s for s in view.sessions(request.scope) if not s.is_headless), ["active", "pending"]
+    ):
         session = newest[0]
     else:
         raise CcsdError("this project has no session; name one (`ccsctl list --all`)", "not_found")
@@ -35,7 +37,7 @@ def share_source(daemon: Daemon, request: GetShareSource) -> ShareSource:
     )
     return ShareSource(
         session.id,
-        session.name or session.summary.ai_title,
+        session.name or session.summary.written_title,
         session.project or members[0].project,
         [member.transcript.path for member in members],
         {Path(p.name).stem.removeprefix("agent-"): p.path for p in parts if p.is_records},
