@@ -20,7 +20,7 @@ class Column(NamedTuple):
 
 
 def print_table(caller: Caller, columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> None:
-    """A pipe gets no heading and, unless COLUMNS is set, nothing cut."""
+    """A pipe gets no heading. Unless COLUMNS is set, its free text is neither cut nor padded."""
     cells = [[text.one_line(cell) for cell in row] for row in rows]
     used = [n for n in range(len(columns)) if any(row[n] for row in cells)]
     if caller.terminal_width:
@@ -35,7 +35,8 @@ def print_table(caller: Caller, columns: Sequence[Column], rows: Iterable[Sequen
         for n, width in widths.items():
             column = columns[n]
             cell = text.shorten(row[n], width, column.keep_end)
-            padding = " " * (width - text.width_of(cell))
+            is_padded = caller.width or column.narrowest is None
+            padding = " " * (width - text.width_of(cell)) if is_padded else ""
             cell = caller.styled(cell, "bold" if is_heading else column.style)
             pieces.append(padding + cell if column.right else cell + padding)
         lines.append(_GAP.join(pieces).rstrip() + "\n")

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands.options import DryRun, Force, Json, Project, Ref, Refs, Yes, duration_seconds
+from ccsctl.commands.options import DryRun, Force, Json, Project, Ref, Refs, Yes
 from ccsctl.commands.reporting import exit_if_refused, report
+from ccsctl.moments import duration_seconds
 from ccsctl.requests import Requester
 from ccsctl.tables import Column, print_table
 from ccsd.errors import CcsdError

@@ -1,21 +1,18 @@
 """Arguments and options that several commands share."""
 
 import os
-import re
 from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from ccsctl import text
+from ccsctl import moments, text
 from ccsctl.launch.connect import connect_if_running
 from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sessions import ListSessions
 
-_DURATION = re.compile(r"(\d{1,6}(?:\.\d+)?) ?(s|m|h|d|w|mo|y)")
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "mo": 2_592_000, "y": 31_536_000}
 _MOST_COMPLETIONS = 50
 
 
@@ -32,11 +29,6 @@ def complete_ref(incomplete: str) -> list[tuple[str, str]]:
     return []
 
 
-def duration_seconds(typed: str) -> float | None:
-    match = _DURATION.fullmatch(typed.strip().lower())
-    return float(match[1]) * _SECONDS[match[2]] if match else None
-
-
 _REF_HELP = "A session: the start of its id, or its name."
 Ref = Annotated[str, typer.Argument(metavar="REF", help=_REF_HELP, autocompletion=complete_ref)]
 Refs = Annotated[
@@ -45,6 +37,12 @@ Refs = Annotated[
 Project = Annotated[
     str | None,
     typer.Option("--project", "-p", metavar="PROJECT", help="A project's path or name."),
+]
+Since = Annotated[
+    str | None, typer.Option("--since", metavar="WHEN", help=f"From then on: {moments.FORMS}.")
+]
+Until = Annotated[
+    str | None, typer.Option("--until", metavar="WHEN", help="Up to then. A day counts in full.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]

@@ -2,16 +2,15 @@
 
 import os
 import re
-from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from typing import Annotated, Any, cast, get_args
 
 import typer
 from typer.core import TyperCommand
 
-from ccsctl import text
+from ccsctl import moments, text
 from ccsctl.caller import Caller
-from ccsctl.commands.options import Json, Project, complete_ref, duration_seconds
+from ccsctl.commands.options import Json, Project, complete_ref
 from ccsctl.tables import marks
 from ccsd.errors import CcsdError
 from ccsd.protocol.search import Hit, Kind, Match, Search
@@ -20,8 +19,6 @@ app = typer.Typer()
 
 _OPTION = re.compile(r"--(?:[a-z][a-z-]*(?:=.*)?)?|-[hnp]|-n\d+", re.S)
 _SPEAKERS = {"user": "you", "assistant": "Claude"}
-_DAYS_AGO = {"today": 0, "yesterday": 1}
-_WHEN = "`3d`, `2w`, `today`, `yesterday`, a date, or a date and time"
 _INDENT = "  "
 _LONGEST_TITLE = 80
 
@@ -53,7 +50,8 @@ def search(
     ] = None,
     project: Project = None,
     since: Annotated[
-        str | None, typer.Option(metavar="WHEN", help=f"Only what was said since then: {_WHEN}.")
+        str | None,
+        typer.Option(metavar="WHEN", help=f"Only what was said since then: {moments.FORMS}."),
     ] = None,
     until: Annotated[
         str | None,
@@ -90,8 +88,8 @@ def search(
     request = Search(
         " ".join(words or ()),
         caller.scope(project),
-        since=_moment(caller, "--since", since, time.min),
-        until=_moment(caller, "--until", until, time.max),
+        since=moments.start(caller, "--since", since),
+        until=moments.end(caller, "--until", until),
         kinds=[cast(Kind, kind.value) for kind in kinds or ()],
         file=_file(caller, file) if file else None,
         exclude=exclude,
@@ -112,27 +110,6 @@ def search(
         caller.warn(
             "Still indexing, so results may be missing. `ccsctl status --wait` waits for it."
         )
-
-
-def _moment(caller: Caller, option: str, typed: str | None, of_day: time) -> datetime | None:
-    """`of_day` completes a bare date."""
-    if typed is None:
-        return None
-    word, now = typed.strip().lower(), datetime.now(UTC)
-    try:
-        if (seconds := duration_seconds(word)) is not None:
-            return now - timedelta(seconds=seconds)
-        if word in _DAYS_AGO:
-            day = now.astimezone(caller.zone).date() - timedelta(_DAYS_AGO[word])
-            moment = datetime.combine(day, of_day)
-        elif len(word) <= len("2000-01-01"):
-            moment = datetime.combine(date.fromisoformat(word), of_day)
-        else:
-            moment = datetime.fromisoformat(word.upper())
-        return moment.replace(tzinfo=moment.tzinfo or caller.zone).astimezone(UTC)
-    except (ValueError, OverflowError):
-        expected = "3d, 2w, today, yesterday, 2026-05-31 or '2026-05-31 14:00'"
-        raise CcsdError(f"{option} takes {expected}, not {typed!r}", "bad_request") from None
 
 
 def _file(caller: Caller, typed: str) -> str:

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ccsctl import text
+from ccsctl import moments, text
 from ccsctl.caller import Caller
-from ccsctl.commands.options import Json, Project, Ref, complete_ref
+from ccsctl.commands.options import Json, Project, Ref, Since, complete_ref
 from ccsctl.tables import print_fields, print_sessions
 from ccsd.protocol.sessions import (
     Damage,
@@ -47,6 +47,7 @@ def list_sessions(
     headless: Annotated[
         bool, typer.Option("--headless", help="Include `claude -p` and SDK runs.")
     ] = False,
+    since: Since = None,
     limit: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Only the newest so many.")
     ] = None,
@@ -56,13 +57,15 @@ def list_sessions(
     caller = Caller.of(context)
     scope = caller.scope(project, default_here=not everywhere)
     states: list[State] | None = [choice.value for choice in state] if state else None
-    sessions = caller.ask(ListSessions(scope, states, headless, limit=limit))
+    start = moments.start(caller, "--since", since)
+    sessions = caller.ask(ListSessions(scope, states, headless, limit=limit, since=start))
     if json:
         caller.say_json(sessions)
     elif sessions:
         print_sessions(caller, sessions, scope is None or len({s.project for s in sessions}) > 1)
     else:
         kind = f"{' or '.join(states)} sessions" if states else "sessions"
+        kind += f" since {caller.local_time(start)}" if start else ""
         where = f" in {project or 'this project'}; --all lists every project" if scope else ""
         caller.warn(f"No {kind}{where}.")
 

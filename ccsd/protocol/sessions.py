@@ -13,6 +13,7 @@ LISTED: list[State] = ["active", "pending", "expired"]
 FINDABLE: list[State] = [*LISTED, "archived"]
 Liveness = Literal["open", "closed", "unknown"]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
+Moment = Annotated[datetime, msgspec.Meta(tz=True)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -82,6 +83,7 @@ class ListSessions(Request[list[SessionRow]], tag="list"):
     headless: bool = False
     offset: Count = 0
     limit: Count | None = None
+    since: Moment | None = None  # of the last record
 
 
 class FindSessions(Request[list[SessionRow]], tag="find"):

@@ -11,6 +11,7 @@ import pytest
 from rich.cells import cell_len
 
 from tests.support.home import CCSCTL
+from tests.support.transcripts import DAY
 
 LOCAL_RUN = [
     sys.executable,
@@ -125,3 +126,21 @@ def test_a_closed_pipe_is_no_error(sample_home):
     process.stdout.close()
     with process.stderr:
         assert process.stderr.read() == b""
+
+
+def test_a_terminal_gets_headings_and_a_pipe_no_padding(home):
+    home.session().turn("a long title " * 12)
+    home.session().turn("short")
+    heading = on_terminal(home, [CCSCTL, "list"], NO_COLOR="1").splitlines()[0]
+    assert heading.split() == ["ID", "TITLE", "UPDATED", "MSGS"]
+    assert re.search(r"^\w{8}  short  \d{4}-", home.run("list").stdout, re.M)
+
+
+def test_list_since_goes_by_the_last_record(home):
+    old, resumed = (home.session(began=10 * DAY).turn() for _ in range(2))
+    resumed.clock += 9 * DAY
+    resumed.turn()
+    assert home.ids("list", "--since", "2d") == [resumed.id]
+    assert home.ids("list", "--since", "2w") == [resumed.id, old.id]
+    assert "No sessions since " in home.run("list", "--since", "1h").stderr
+    assert "--since takes" in home.run("list", "--since", "soon", code=2).stderr

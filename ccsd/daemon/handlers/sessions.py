@@ -18,6 +18,8 @@ from ccsd.protocol.sessions import (
 def list_sessions(daemon: Daemon, request: ListSessions) -> list[SessionRow]:
     view = daemon.view
     sessions = (s for s in view.sessions(request.scope) if request.headless or not s.is_headless)
+    if since := request.since:
+        sessions = (session for session in sessions if session.updated_at >= since)
     end = None if request.limit is None else min(request.offset + request.limit, sys.maxsize)
     found = view.conversations(sessions, request.states or LISTED, end)
     return [view.row(session) for session in found[request.offset :]]
