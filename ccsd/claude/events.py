@@ -17,6 +17,7 @@ EntryKind = Literal[
 ]
 Outcome = Literal["done", "failed", "refused"]
 
+_OBJECT = dict[str, Any]
 _SAVED_RESULT = re.compile(rb"saved to:? [^\\]*/tool-results/([\w-]+(?:\.\w+)*)")
 
 
@@ -101,7 +102,7 @@ class Call(Event):
 
     @property
     def input(self) -> tools.Input:
-        return decode(self.raw, dict[str, Any]) or {}
+        return decode(self.raw, _OBJECT) or {}
 
 
 class Edit(Call):
@@ -141,7 +142,7 @@ class Result(Event):
     @property
     def agent_file(self) -> str:
         """The file name of the subagent that it reports. Old versions name none."""
-        return f"agent-{(decode(self.details, dict[str, Any]) or {}).get('agentId')}.jsonl"
+        return f"agent-{(decode(self.details, _OBJECT) or {}).get('agentId')}.jsonl"
 
 
 class Usage(Event):
@@ -154,4 +155,4 @@ class Usage(Event):
     @property
     def counts(self) -> Mapping[str, Any]:
         """As the API gives them: `input_tokens`, `output_tokens` and so on."""
-        return decode(self.raw, dict[str, Any]) or {}
+        return decode(self.raw, _OBJECT) or {}

@@ -70,15 +70,16 @@ def sent_to_model(record: Record) -> tuple[Content, str] | None:
 
 def is_turn(record: Record) -> bool:
     """Whether the conversation went on, rather than Claude Code making a note."""
+    message = record.message
     if record.type == "assistant":
-        return record.message is not None and record.message.model != "<synthetic>"
+        return message is not None and message.model != "<synthetic>"
     if record.is_meta or not (sent := sent_to_model(record)):
         return False
     content, origin = sent
     if record.type != "user":
         return origin == "human"
     if not isinstance(content, str) and content and content[0].type == "tool_result":
-        return True
+        return True  # as most are, and the catalog asks about each
     said = _from_user(record, content, origin)
     return not all(isinstance(event, events.Command | events.Output) for event in said)
 

@@ -107,8 +107,10 @@ def _decoder(shape: type[T]) -> msgspec.json.Decoder[T]:
 def decode(data: bytes | msgspec.Raw, shape: type[T]) -> T | None:
     """One JSON value, less any field of an unexpected type; None if there is no such value."""
     decoder = _decoder(shape)
-    with suppress(*UNDECODABLE):
+    try:  # `suppress` would cost more than most values take to decode
         return decoder.decode(data)
+    except UNDECODABLE:
+        pass
     text = bytes(data).decode("utf-8-sig", "replace")
     text = _SURROGATES.sub(lambda match: "\\ufffd" if match[1] else match[0], text)
     with suppress(ValueError, LookupError, *UNDECODABLE):

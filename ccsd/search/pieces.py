@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from ccsd.catalog.session import Part
-from ccsd.claude.events import AgentMessage, Call, Compaction, Event, Prompt, Reply, Result, Said
+from ccsd.claude.events import Call, Event, Prompt, Result, Said
 from ccsd.claude.interpreter import interpret
 from ccsd.claude.reader import read_at
 from ccsd.claude.records import Record
@@ -17,33 +17,49 @@ _OVERLAP = 1000  # so that a phrase across the end of a window is whole in it
 _REST_OF_WORD = re.compile(r"\w{0,200}")
 
 
-def text_in(kind: TextKind, events: list[Event], record: Record, part: Part) -> str:
+def talk_in(events: list[Event], record: Record, part: Part) -> dict[TextKind, str]:
+    """The prompt and the reply that a record holds, if any."""
+    found: dict[TextKind, str] = {}
+    for event in events:
+        if isinstance(event, Said) and (kind := _kind_of(event, record, part)) is not TextKind.tool:
+            found[kind] = f"{found[kind]}\n{event.text}" if kind in found else event.text
+    return found
+
+
+def tool_text(events: list[Event], record: Record, part: Part) -> str:
     found: list[str] = []
     for event in events:
-        if isinstance(event, Said):
-            found += [event.text] if _kind_of(event, record, part) is kind else ()
-        elif kind is TextKind.tool and isinstance(event, Call):
+        if isinstance(event, Call):
             found += event.name, *_strings(event.input)
-        elif kind is TextKind.tool and isinstance(event, Result):
+        elif isinstance(event, Result) or (
+            isinstance(event, Said) and _kind_of(event, record, part) is TextKind.tool
+        ):
             found.append(event.text)
     return "\n".join(found)
 
 
-def _kind_of(said: Said, record: Record, part: Part) -> TextKind | None:
+def is_indexed(record: Record) -> bool:
+    """Not the screens of Claude Code's own commands, nor notes without a place in the chain."""
+    return bool(record.uuid) and record.type != "system"
+
+
+def _kind_of(said: Said, record: Record, part: Part) -> TextKind:
     if isinstance(said, Prompt):  # no person typed a subagent's prompt
         is_task = is_subagent(record, part) and not said.is_in_result
         return TextKind.reply if is_task else TextKind.prompt
-    if isinstance(said, Reply | Compaction | AgentMessage):
-        return TextKind.reply
-    return None if record.type == "system" else TextKind.tool
+    return TextKind.reply if said.kind in ("reply", "compaction", "agent") else TextKind.tool
 
 
 def _strings(value: Any) -> Iterator[str]:
     waiting = [value]
     while waiting:
         value = waiting.pop()
-        if isinstance(value, dict | list):
-            waiting += reversed(value.values() if isinstance(value, dict) else value)
+        if isinstance(value, str):
+            yield value
+        elif isinstance(value, dict):
+            waiting += reversed(value.values())
+        elif isinstance(value, list):
+            waiting += reversed(value)
         elif value is not None and not isinstance(value, bool):
             yield str(value)
 
@@ -96,4 +112,8 @@ def read_whole(file: BinaryIO, part: Part, kind: TextKind, span: Span) -> tuple[
     if not part.is_records:
         return plain_window(file, part, span.offset), None
     record = read_at(file, span.offset, span.length, Record)
-    return text_in(kind, interpret(record), record, part) if record else "", record
+    if record is None:
+        return "", None
+    if kind is TextKind.tool:
+        return tool_text(interpret(record), record, part), record
+    return talk_in(interpret(record), record, part).get(kind, ""), record

@@ -68,10 +68,8 @@ class Scan:
         if part.is_records:
             queue, records = list(source.queue), self._records(start, end)
             for offset, length, record in with_queued_prompts(records, self._file, queue):
-                events = interpret(record)
-                for kind in (TextKind.prompt, TextKind.reply) if events else ():
-                    if text := pieces.text_in(kind, events, record, part):
-                        self._add_record(kind, offset, length, record, text)
+                for kind, text in pieces.talk_in(interpret(record), record, part).items():
+                    self._add_record(kind, offset, length, record, text)
             source.queue = tuple(queue)
         source.talk_offset = self._reached
         source.crc32 = _checksum(self._file, start, self._reached, source.crc32)
@@ -96,8 +94,10 @@ class Scan:
         end = min(source.talk_offset, start + budget)
         if task.part.is_records:
             for offset, length, record in self._records(start, end):
-                events, at = interpret(record) if record.uuid else [], 0
-                if text := pieces.text_in(TextKind.tool, events, record, task.part):
+                if not pieces.is_indexed(record):
+                    continue
+                events, at = interpret(record), 0
+                if text := pieces.tool_text(events, record, task.part):
                     at = self._add_record(TextKind.tool, offset, length, record, text)
                 for event in events:
                     if isinstance(event, Edit):
