@@ -2,7 +2,7 @@
 
 Branches have many causes: parallel calls, retried API errors, a cleared context, two terminals.
 So every record belongs to the conversation unless a person went back, which shows as a new prompt
-at the very place of an earlier one.
+at the very place of an earlier one, or as Claude Code's mark for a rewind to the start.
 """
 
 from collections import OrderedDict
@@ -12,7 +12,7 @@ from typing import Generic, Literal, TypeVar
 import msgspec
 
 from ccsd.claude.events import Command, Event, Prompt
-from ccsd.claude.interpreter import interpret, is_turn
+from ccsd.claude.interpreter import interpret, is_rewind_to_start, is_turn
 from ccsd.claude.records import Record
 
 T = TypeVar("T")
@@ -44,10 +44,14 @@ class Chain(Generic[T]):
         self._detours: OrderedDict[str, str | None] = OrderedDict()
         self._caveats: set[str] = set()
         self._latest: str | None = None  # outside sidechains
+        self._roots: list[Link[T]] = []  # the one that has the latest reply, and any later ones
+        self._is_back_at_start = False
+        self._restarts: list[tuple[Link[T], Link[T]]] = []  # a rewound root, and its successor
 
     def wants(self, record: Record) -> bool:
         """Call it for every record in turn, and `add` those for which it is true."""
         if not record.uuid:
+            self._is_back_at_start |= is_rewind_to_start(record)
             return False
         if record.type == "progress":
             self._detour(record.uuid, self._parent_uuid(record))
@@ -77,6 +81,18 @@ class Chain(Generic[T]):
         link = Link(len(self.links), parent, role, bool(record.is_sidechain), value)
         self.by_uuid[record.uuid] = link
         self.links.append(link)
+        if not record.is_sidechain:
+            self._follow_roots(record, link)
+
+    def _follow_roots(self, record: Record, link: Link[T]) -> None:
+        """The mark can come before or after the new root, so the next reply settles it."""
+        if link.parent is None and link.role != "boundary":
+            self._roots.append(link)
+        if record.type == "assistant":
+            if self._is_back_at_start:
+                self._restarts += ((root, self._roots[-1]) for root in self._roots[:-1])
+            self._is_back_at_start = False
+            del self._roots[:-1]
 
     def live(self) -> list[Link[T]]:
         """The conversation in its order, through every compaction."""
@@ -156,6 +172,7 @@ class Chain(Generic[T]):
 
     def _replaced(self, links: list[Link[T]]) -> Iterator[tuple[Link[T], Link[T]]]:
         """The start of each branch whose place a later prompt took, and that prompt."""
+        yield from (pair for pair in self._restarts if pair[1].number <= links[-1].number)
         ways: dict[int, list[Link[T]]] = {}  # by place: from the latest prompt there up to it
         for link in links:
             if link.role == "boundary":  # what follows a compaction can hang on any older record
@@ -167,12 +184,11 @@ class Chain(Generic[T]):
                 way.append(above)
                 if above is not link and above.role != "note":
                     break
-            if len(way) > 1 and (earlier := ways.get(way[-1].number)):
-                shared = {each.number for each in way}
-                if own := [each for each in earlier if each.number not in shared]:
-                    yield own[-1], link
             if len(way) > 1:
-                ways[way[-1].number] = way
+                place, shared = way[-1].number, {each.number for each in way}
+                if own := [each for each in ways.get(place, ()) if each.number not in shared]:
+                    yield own[-1], link
+                ways[place] = way
 
 
 def _subtree(top: Link[T], children: dict[int, list[Link[T]]], seen: set[int]) -> Iterator[Link[T]]:

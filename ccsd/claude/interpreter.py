@@ -28,6 +28,7 @@ _CALLS: dict[str, type[Call]] = {
     **dict.fromkeys(tools.AGENT_TOOLS, events.AgentLaunch),
     **dict.fromkeys(tools.TASK_TOOLS, events.TaskChange),
 }
+_NO_RECORD = "00000000-0000-0000-0000-000000000000"
 _CONTINUED = "This session is being continued from a previous conversation"
 
 
@@ -82,6 +83,11 @@ def is_turn(record: Record) -> bool:
         return True  # as most are, and the catalog asks about each
     said = _from_user(record, content, origin)
     return not all(isinstance(event, events.Command | events.Output) for event in said)
+
+
+def is_rewind_to_start(record: Record) -> bool:
+    """The mark that new versions write before the first reply that follows such a rewind."""
+    return record.type == "last-prompt" and record.leaf_uuid == _NO_RECORD
 
 
 def _blocks(content: Content) -> list[Block]:

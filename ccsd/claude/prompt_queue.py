@@ -13,7 +13,7 @@ from zlib import crc32
 import msgspec
 
 from ccsd.claude.events import Command, Notice, Prompt
-from ccsd.claude.interpreter import interpret, prompt_text
+from ccsd.claude.interpreter import interpret, is_rewind_to_start, prompt_text
 from ccsd.claude.reader import read_at
 from ccsd.claude.records import Record
 from ccsd.claude.topics import is_command
@@ -39,7 +39,7 @@ def queued_uuid(record: Record) -> str:
 def with_queued_prompts(
     records: Iterable[tuple[int, int, R]], file: BinaryIO, queue: list[Queued]
 ) -> Iterator[tuple[int, int, R]]:
-    """The records that have a uuid, with such prompts linked in before the reply that follows.
+    """The records that a Chain needs, with such prompts linked in before the next reply.
 
     `queue` is changed. Keep it to read on once the file has grown.
     """
@@ -48,6 +48,8 @@ def with_queued_prompts(
         if not record.uuid:
             if record.type == "queue-operation":
                 _note_operation(queue, *found)
+            elif is_rewind_to_start(record):
+                yield found
             continue
         if queue and not record.is_sidechain:
             for sent in _take_sent(queue, record):

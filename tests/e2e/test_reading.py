@@ -31,6 +31,26 @@ def test_show_keeps_parallel_calls_and_leaves_out_what_the_client_rewound(lab):
     assert "rewound" in branch and "answer-one" in branch
 
 
+def test_a_rewind_to_the_first_prompt_stays_out_of_show_and_export(lab):
+    terminal = lab.start()
+    terminal.say("a wrong turn [[text answer-one]]", until=r"answer-one[\s\S]*answer-one")
+    terminal.say("/rewind", until="Rewind")
+    terminal.keys("Up", "Enter")
+    terminal.wait_for("Restore conversation")
+    terminal.keys("Enter")
+    wait_for(lambda: terminal.screen().count("answer-one") == 1)
+    terminal.keys("C-u")
+    terminal.say("the right turn [[text answer-two]]", until=r"answer-two[\s\S]*answer-two")
+    terminal.exit()
+
+    (session,) = lab.ccsd.ids("list", "--all")
+    lab.ccsd.run("export", session, "-o", lab.home / "shared.json")
+    page = lab.ccsd.json("show", session)
+    assert page["rewound_prompts"] == 1
+    for text in (json.dumps(page["entries"]), (lab.home / "shared.json").read_text()):
+        assert "the right turn" in text and "a wrong turn" not in text
+
+
 def test_what_a_person_types_in_each_way_is_a_prompt_once(lab):
     terminal = lab.start("--settings", json.dumps({"permissions": {"ask": ["Bash(touch:*)"]}}))
     terminal.say('go [[tool Bash {"command":"touch x"}]]', until="Do you want to proceed")

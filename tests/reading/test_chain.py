@@ -42,6 +42,14 @@ def test_a_second_root_is_no_rewind():
     assert live(*START, user("u2", None), reply("a2", "u2")) == "u1 a1 u2 a2"
 
 
+def test_a_marked_rewind_to_the_start_leaves_the_first_root_out():
+    mark = Record("last-prompt", leaf_uuid="00000000-0000-0000-0000-000000000000")
+    root, answer, later = user("u2", None), reply("a2", "u2"), (user("u3", None), reply("a3", "u3"))
+    assert live(*START, mark, root, answer) == live(*START, root, mark, answer) == "u2 a2"
+    assert live(*START, mark, root, answer, *later) == "u2 a2 u3 a3"
+    assert live(*START, mark) == "u1 a1"
+
+
 def test_a_rewind_shows_through_notes_and_at_the_first_prompt():
     left = note("n1", "a1"), user("x", "n1"), reply("y", "x")
     assert live(*START, *left, note("n2", "a1"), user("u2", "n2")) == "u1 a1 n2 u2"
