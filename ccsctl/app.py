@@ -12,11 +12,13 @@ from typer.core import TyperArgument, TyperGroup
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands import (
+    activity,
     changes,
     control,
     hooks,
     open,
     picker,
+    pinning,
     reading,
     search,
     service,
@@ -40,7 +42,8 @@ app = typer.Typer(
 )
 for group in (
     *(sessions, picker, open, search, reading, view),
-    changes,
+    activity,
+    *(changes, pinning),
     *(sharing, snapshots),
     *(control, service, hooks),
 ):

@@ -1,6 +1,6 @@
 """Tables that fit the terminal. Rich's own take longer to lay out than a whole query."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from ccsctl import text
@@ -12,7 +12,7 @@ _GAP = "  "
 
 class Column(NamedTuple):
     heading: str
-    style: str | None = None
+    style: str | Callable[[str], str | None] | None = None  # or a function of the cell
     narrowest: int | None = None  # set for a column that may be cut to fit
     keep_end: bool = False
     right: bool = False
@@ -37,7 +37,8 @@ def print_table(caller: Caller, columns: Sequence[Column], rows: Iterable[Sequen
             cell = text.shorten(row[n], width, column.keep_end)
             is_padded = caller.width or column.narrowest is None
             padding = " " * (width - text.width_of(cell)) if is_padded else ""
-            cell = caller.styled(cell, "bold" if is_heading else column.style)
+            style = column.style(cell) if callable(column.style) else column.style
+            cell = caller.styled(cell, "bold" if is_heading else style)
             pieces.append(padding + cell if column.right else cell + padding)
         lines.append(_GAP.join(pieces).rstrip() + "\n")
     caller.out.write("".join(lines))
@@ -65,7 +66,13 @@ _STATE_MARKS = {"archived": "[A]", "pending": "[P]", "expired": "expired", "tras
 
 
 def marks(session: SessionRow) -> str:
-    return ("*" if session.liveness == "open" else "") + _STATE_MARKS.get(session.state, "")
+    activity = None if session.activity == "idle" else session.activity
+    words = (activity, _STATE_MARKS.get(session.state), "pinned" if session.pinned else None)
+    return ("*" if session.liveness == "open" else "") + " ".join(filter(None, words))
+
+
+def activity_of(session: SessionRow) -> str:
+    return ": ".join(filter(None, (session.activity, session.waiting_for)))
 
 
 def print_sessions(caller: Caller, sessions: Sequence[SessionRow], with_project: bool) -> None:

@@ -59,12 +59,27 @@ def size(number: float) -> str:
     return f"{number:.{0 if unit == 'B' or number >= 10 else 1}f} {unit}"
 
 
-def age(moment: datetime) -> str:
-    seconds = (datetime.now(UTC) - moment).total_seconds()
+def short_number(number: float) -> str:
+    """Three digits at most, such as 950, 1.2k or 142M."""
+    for unit in ("", "k", "M", "B"):
+        if number < 999.5 or unit == "B":
+            break
+        number /= 1000
+    return f"{number:.{1 if unit and number < 9.95 else 0}f}{unit}"
+
+
+def span(since: datetime) -> str:
+    """The time that has passed, in its largest unit."""
+    seconds = (datetime.now(UTC) - since).total_seconds()
     for unit, length in (("y", 365 * 86_400), ("d", 86_400), ("h", 3600), ("m", 60)):
         if seconds >= length:
-            return f"{seconds // length:.0f}{unit} ago"
-    return "just now"
+            return f"{seconds // length:.0f}{unit}"
+    return f"{max(int(seconds), 0)}s"
+
+
+def age(moment: datetime) -> str:
+    passed = span(moment)
+    return "just now" if passed.endswith("s") else f"{passed} ago"
 
 
 def tilde(path: str, home: str) -> str:

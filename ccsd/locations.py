@@ -24,7 +24,8 @@ class Data:
     HISTORY, OLDER_HISTORY, WELCOMED = "history.jsonl", "history.1.jsonl", "welcomed"
     CATALOG, INDEX = "cache/catalog", "cache/search.db"
     SCANNER_RULES, VIEWER = "cache/scanner-rules", "cache/viewer"
-    LOG, START_LOG, SOCKET = "daemon.log", "start.log", "daemon.sock"
+    LOG, START_LOG = "daemon.log", "start.log"
+    SOCKET, EVENTS_SOCKET = "daemon.sock", "events.sock"
     LOCK, START_LOCK = "daemon.lock", "start.lock"
 
 
@@ -74,9 +75,10 @@ class Locations:
         self.data = data
         self.log, self.lock = f"{data}/{Data.LOG}", f"{data}/{Data.LOCK}"
         # Not XDG_RUNTIME_DIR or TMPDIR: shells, hooks and service managers disagree on those.
-        self.socket = f"{data}/{Data.SOCKET}"
+        self.socket, self.events_socket = f"{data}/{Data.SOCKET}", f"{data}/{Data.EVENTS_SOCKET}"
         if len(os.fsencode(self.socket)) > _LONGEST_SOCKET_PATH:
-            self.socket = f"/tmp/ccsd-{os.getuid()}/{digest(data)}.sock"
+            stem = f"/tmp/ccsd-{os.getuid()}/{digest(data)}"
+            self.socket, self.events_socket = f"{stem}.sock", f"{stem}.{Data.EVENTS_SOCKET}"
 
     def other_data_folders(self) -> list[str]:
         """Stores that may be this home's too: 0.1.0 made one for each XDG_DATA_HOME."""

@@ -27,7 +27,7 @@ def open_command(
     project: Project = None,
     force: Force = False,
 ) -> None:
-    """Resume a session in its own directory, or attach to it if it runs in the background."""
+    """Resume a session in its own directory, or go to its background job or tmux pane."""
     open_session(Caller.of(context), ref, project, arguments or [], force)
 
 
@@ -35,6 +35,7 @@ def open_session(
     caller: Caller, ref: str, project: str | None, arguments: list[str], force: bool = False
 ) -> None:
     """Becomes Claude Code, unless the session is open elsewhere."""
+    from ccsctl import tmux
     from ccsd.catalog.processes import start_of
 
     caller.run_locally()
@@ -46,8 +47,13 @@ def open_session(
         if not caller.confirm(question, "pass --force to resume it"):
             raise typer.Exit(1)
         open_session(caller, session.path, None, arguments, force=True)
-    elif plan.action == "elsewhere":
-        caller.say(f"{session.id[:8]} is already open in {plan.holder}.")
+    elif plan.action == "elsewhere" and plan.holder:
+        pane = tmux.pane_of(plan.holder, caller.env)
+        where = f", in tmux pane {pane.name}" if pane else ""
+        caller.say(f"{session.id[:8]} is already open in {plan.holder}{where}.")
+        if pane:
+            caller.out.flush()
+            tmux.go_to(pane, caller.env)
     elif plan.holder and plan.holder.job:
         exec_claude(caller, ["attach", plan.holder.job, *arguments], session.project)
     else:

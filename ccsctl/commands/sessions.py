@@ -9,7 +9,7 @@ import typer
 from ccsctl import moments, text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import Json, Project, Ref, Since, complete_ref
-from ccsctl.tables import print_fields, print_sessions
+from ccsctl.tables import activity_of, print_fields, print_sessions
 from ccsd.protocol.sessions import (
     Damage,
     FindSessions,
@@ -122,8 +122,9 @@ def info(context: typer.Context, ref: Ref, project: Project = None, json: Json =
         ("Id", session.id),
         ("Project", session.project),
         ("Branch", session.branch),
-        ("State", session.state + (", headless" if session.headless else "")),
+        ("State", session.state + ", headless" * session.headless + ", pinned" * session.pinned),
         ("Liveness", _liveness(session)),
+        ("Activity", activity_of(session)),
         ("Created", caller.local_time(session.created_at) if session.created_at else None),
         ("Updated", caller.local_time(session.updated_at)),
         ("Size", ", ".join(contents)),

@@ -6,6 +6,7 @@ import os
 RELAYED = {
     *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
     *("archive", "restore", "rename", "dedupe"),
+    *("ps", "pin", "unpin"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
     "plugin",  # those of its calls that are not safe to repeat ask for ccsctl
 }

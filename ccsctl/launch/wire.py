@@ -1,4 +1,4 @@
-"""The REQ side of ZMTP 3.0 (ZeroMQ RFC 23) with the NULL mechanism.
+"""The REQ and SUB sides of ZMTP 3.0 (ZeroMQ RFC 23) with the NULL mechanism.
 
 Importing pyzmq, or even `socket`, would cost more than the rest of a query, so this module uses
 only what is built into Python.
@@ -7,14 +7,14 @@ only what is built into Python.
 import _socket
 
 _GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
-_READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x03REQ"
+_READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x03"
 _MORE, _LONG, _COMMAND = 1, 2, 4
 
 
 class Connection:
     """Every failure is an OSError. `timeout` bounds each wait for the daemon."""
 
-    def __init__(self, path: str, timeout: float | None) -> None:
+    def __init__(self, path: str, timeout: float | None, kind: bytes = b"REQ") -> None:
         self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
         self._unread = b""
         try:
@@ -24,7 +24,7 @@ class Connection:
             self._socket.sendall(_GREETING)
             if not self._read(len(_GREETING)).startswith(b"\xff"):
                 raise ConnectionError("the socket does not speak ZeroMQ")
-            self._socket.sendall(_frame(_COMMAND, _READY))
+            self._socket.sendall(_frame(_COMMAND, _READY + kind))
             self._read_frame()
         except OSError:
             self.close()
@@ -32,15 +32,26 @@ class Connection:
 
     def request(self, frames: list[bytes], timeout: float | None = None) -> list[bytes]:
         self._socket.settimeout(timeout)
-        parts = [_frame(_MORE, frame) for frame in (b"", *frames[:-1])]
+        self.send([b"", *frames])
+        return self.receive()[1:]
+
+    def send(self, frames: list[bytes]) -> None:
+        parts = [_frame(_MORE, frame) for frame in frames[:-1]]
         self._socket.sendall(b"".join([*parts, _frame(0, frames[-1])]))
-        reply = []
+
+    def is_readable(self, timeout: float | None) -> bool:
+        from select import select
+
+        return bool(self._unread or select([self._socket], [], [], timeout)[0])
+
+    def receive(self) -> list[bytes]:
+        frames = []
         while True:
             flags, body = self._read_frame()
             if not flags & _COMMAND:
-                reply.append(body)
+                frames.append(body)
                 if not flags & _MORE:
-                    return reply[1:]
+                    return frames
 
     def close(self) -> None:
         self._socket.close()

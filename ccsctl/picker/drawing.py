@@ -21,6 +21,7 @@ KEY = ACCENT + BOLD
 CODE = Style(color="color(30)")
 CLAUDE = Style(color="color(166)")
 OPEN = Style(color="color(35)", bold=True)
+WAITING = Style(color="color(166)", bold=True)
 MARK = Style(color="color(133)")
 NOTICE = Style(color="color(35)", bold=True)
 PROBLEM = Style(color="color(167)", bold=True)

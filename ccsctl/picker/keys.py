@@ -101,7 +101,8 @@ _HELP = {
         ("q  Esc", "Quit; Esc first leaves a search"),
     ],
     "Marks": [
-        ("*", "Open now"),
+        ("*", "Open now; tagged if it is busy, or waiting for you"),
+        ("pinned", "Stays at the top, after `ccsctl pin`"),
         ("[P]  [A]", "To be archived once it closes; archived"),
         ("expired", "Claude Code removed it, and ccsd kept a copy"),
     ],

@@ -9,7 +9,7 @@ from rich.text import Text
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.picker import drawing
-from ccsctl.picker.drawing import ACCENT, BOLD, DIM, MARK, OPEN, PLAIN, SELECTED
+from ccsctl.picker.drawing import ACCENT, BOLD, DIM, MARK, OPEN, PLAIN, SELECTED, WAITING
 from ccsctl.picker.listing import Listing, matched_words, text_hit
 from ccsctl.tables import marks
 from ccsd.protocol.sessions import SessionRow
@@ -123,7 +123,7 @@ def _row(row: SessionRow, project: str, widths: _Widths, is_selected: bool) -> T
     line.append("* " if row.liveness == "open" else "  ", OPEN)
     title = _cell(row.title, max(widths.title - len(tag), 1))
     line.append(title, BOLD if is_selected else DIM if is_away else PLAIN)
-    line.append(tag, MARK)
+    line.append(tag, WAITING if row.activity == "waiting" else MARK)
     if widths.project:
         project = _cell(project, widths.project, keep_end=True)
         line.append(" " * _GAP + project, DIM if is_away else ACCENT)

@@ -17,10 +17,11 @@ _ID = "-".join("[0-9a-fA-F]" * length for length in (8, 4, 4, 4, 12))
 # because the folder may have been someone's before it was ours, with a `cache` of its own.
 _DISPOSABLE = (
     *(Data.HISTORY, Data.OLDER_HISTORY, Data.WELCOMED, f"**/.*{files.PARTIAL}"),
-    *(Data.LOG, f"{Data.LOG}.1", Data.START_LOG, Data.SOCKET),
+    *(Data.LOG, f"{Data.LOG}.1", Data.START_LOG, Data.SOCKET, Data.EVENTS_SOCKET),
     *(Data.CATALOG, Data.SCANNER_RULES, Data.VIEWER),
     *(Data.INDEX + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
+    f"{Data.MARKS}/pinned/{_ID}",
     *(f"{Data.STAGING}/tmp????????", f"{Data.STAGING}/inbox-????????"),
     # Receipts: the imported sessions and the snapshots themselves lie elsewhere.
     f"{Data.IMPORTS}/{_HEX * 64}",
@@ -121,7 +122,7 @@ def erase(locations: Locations, spare: list[Path]) -> None:
     """Only inside this Claude home's own folder: others' data lies beside it."""
     data = Path(locations.data)
     disposable = [path for name in _DISPOSABLE for path in data.glob(name)]
-    remove((*spare, *disposable, Path(locations.socket)))
+    remove((*spare, *disposable, Path(locations.socket), Path(locations.events_socket)))
     tops = filter(_is_folder, (data / name for name in _FOLDERS))
     folders = (path for top in tops for path in top.glob("**/"))
     files.remove_empty_folders(sorted(folders, reverse=True))

@@ -93,7 +93,8 @@ class Doctor:
     def _socket(self) -> Iterator[Finding]:
         socket, is_private = self.locations.socket, True
         places = {os.path.dirname(socket): "the socket's folder", self.locations.data: "<data>"}
-        for path, name in {**places, socket: "<socket>"}.items():
+        places |= {socket: "<socket>", self.locations.events_socket: "the events socket"}
+        for path, name in places.items():
             if not os.path.exists(path):
                 continue
             status = os.stat(path)

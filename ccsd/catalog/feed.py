@@ -12,7 +12,7 @@ from ccsd.catalog.session import Place, Session
 
 _REMEMBERED = 10_000
 
-ChangeKind = Literal["files", "state", "liveness"]
+ChangeKind = Literal["files", "state", "liveness", "activity"]
 
 
 class SessionChange(msgspec.Struct, frozen=True, gc=False):

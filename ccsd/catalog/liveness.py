@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ccsd.claude.registry import Entry
 from ccsd.protocol.sessions import Holder, Liveness
 
 QUIET_SECONDS = 10.0
@@ -32,6 +33,8 @@ class UnregisteredClaude:
 @dataclass
 class Facts:
     holders: dict[str, list[Holder]] = field(default_factory=dict)
+    # For each session that a live process names, the entry that needs the user most.
+    entries: dict[str, Entry] = field(default_factory=dict)
     doubt_for_all: str | None = None
     doubts: dict[str, str] = field(default_factory=dict)  # by id, or by a job's short id
     unregistered: list[UnregisteredClaude] = field(default_factory=list)

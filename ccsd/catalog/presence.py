@@ -1,4 +1,4 @@
-"""Gathering the facts that liveness is judged on, and remembering those that pass."""
+"""Which processes hold which sessions, what they are doing, and when they last let go."""
 
 import math
 import threading
@@ -23,8 +23,6 @@ class Presence:
         self._finder = processes.ClaudeFinder(catalog.home)
         # An entry that vanishes keeps holding: Claude Code removes it before its last write.
         self._held: dict[int, tuple[Entry, Holder]] = {}
-        self._entry_pids: set[int] = set()
-        self._entry_vanished_at = -math.inf
         self._left_at: dict[str, float] = {}
         self._opened_at: dict[str, float] = {}
         self._our_writes: dict[str, int] = {}
@@ -40,16 +38,20 @@ class Presence:
                     facts.holders.setdefault(entry.session_id, []).append(holder)
                 else:
                     del self._held[pid]
+            by_rank = sorted((entry for entry, _ in self._held.values()), key=lambda e: -e.rank)
+            facts.entries = {entry.session_id: entry for entry in by_rank if not entry.spare}
             for job in read_jobs(self._home):
                 self._note_job(job, facts)
             facts.unregistered = self._finder.unregistered(registered | self._held.keys(), afresh)
             now = time.monotonic()
             self._left_at = {i: t for i, t in self._left_at.items() if now - t < QUIET_SECONDS}
             self._left_at |= dict.fromkeys(self.facts.holders.keys() - facts.holders.keys(), now)
-            were_held, self.facts = self.facts.holders, facts
-            for session_id in were_held.keys() | facts.holders.keys():
-                if were_held.get(session_id) != facts.holders.get(session_id):
+            before, self.facts = self.facts, facts
+            for session_id in before.holders.keys() | facts.holders.keys():
+                if before.holders.get(session_id) != facts.holders.get(session_id):
                     self._catalog.feed.publish("liveness", session_id)
+                elif before.entries.get(session_id) != facts.entries.get(session_id):
+                    self._catalog.feed.publish("activity", session_id)
             return facts
 
     def _note_job(self, job: Job, facts: Facts) -> None:
@@ -70,9 +72,6 @@ class Presence:
         if entries is None:
             facts.doubt_for_all = f"the registry {layout.registry_path(self._home)} is missing"
             return set()
-        if self._entry_pids - entries.keys():
-            self._entry_vanished_at = time.monotonic()
-        self._entry_pids = set(entries)
         for pid, entry in entries.items():
             if entry is None:
                 if processes.may_have_written(pid, entry_path(self._home, pid)):
@@ -80,28 +79,24 @@ class Presence:
             elif entry.pid_domain and not system.is_our_pid_domain(entry.pid_domain):
                 where = "another machine or container"
                 facts.doubts[entry.session_id] = f"process {entry.pid} of {where} registered it"
-            elif processes.still_runs(entry):
+            elif not self._is_held(entry) and processes.still_runs(entry):
                 self._hold(entry)
         return {pid for pid, entry in entries.items() if entry is None}
 
+    def _is_held(self, entry: Entry) -> bool:
+        return entry.pid in self._held and self._held[entry.pid][0] == entry
+
     def _hold(self, entry: Entry) -> None:
-        known = self._held.get(entry.pid)
-        if known and known[0] == entry:
-            return
         job = (entry.job_id or entry.session_id) if entry.kind == "bg" else None
         self._held[entry.pid] = entry, Holder(entry.pid, processes.terminal_of(entry.pid), job)
-
-    @property
-    def expects_an_exit(self) -> bool:
-        """Claude Code removes its entry a little before it ends, and the end itself is no event."""
-        is_recent = time.monotonic() - self._entry_vanished_at < QUIET_SECONDS
-        return is_recent and not self._entry_pids.issuperset(list(self._held))
 
     def claim(self, pid: int, session_id: str) -> None:
         """A hook says that this process holds this session. Its registry entry overrides."""
         if start := processes.start_of(pid):
             with self._lock:
-                self._hold(Entry(pid, session_id, start))
+                known, _ = self._held.get(pid, (Entry(), None))
+                if known.session_id != session_id or not processes.still_runs(known):
+                    self._hold(Entry(pid, session_id, start))
 
     def expect(self, session_id: str, pid: int, start: str) -> None:
         """Somebody is about to resume it: in this process, if that is one that we can see."""

@@ -14,6 +14,7 @@ from ccsd.catalog.liveness import Verdict
 from ccsd.catalog.marks import Marks
 from ccsd.catalog.presence import Presence
 from ccsd.catalog.session import Session
+from ccsd.claude.registry import Entry
 from ccsd.locations import Data
 from ccsd.protocol.sessions import FINDABLE, Scope, SessionRow, State
 
@@ -25,11 +26,13 @@ class View:
     catalog: Catalog
     presence: Presence
     pending: Marks
+    pinned: Marks
 
     @classmethod
     def of(cls, home: Path, data: Path, feed: Feed) -> "View":
         catalog = Catalog(home, data / Data.ARCHIVE, data / Data.CATALOG, feed)
-        return cls(catalog, Presence(catalog), Marks(data / Data.MARKS / "pending", feed))
+        pending, pinned = (Marks(data / Data.MARKS / kind, feed) for kind in ("pending", "pinned"))
+        return cls(catalog, Presence(catalog), pending, pinned)
 
     def catch_up(self, afresh: bool = False) -> None:
         """Afterwards the catalog has every complete record written before the call."""
@@ -45,20 +48,34 @@ class View:
         return "trashed" if self.catalog.is_trashed(session) else "expired"
 
     def is_pending(self, session: Session) -> bool:
-        return bool(self.pending) and any(
-            member.id in self.pending for member in self.catalog.conversation(session)
-        )
+        return self._is_marked(session, self.pending)
+
+    def is_pinned(self, session: Session) -> bool:
+        return self._is_marked(session, self.pinned)
+
+    def _is_marked(self, session: Session, marks: Marks) -> bool:
+        return bool(marks) and any(m.id in marks for m in self.catalog.conversation(session))
 
     def verdict(self, session: Session) -> Verdict:
         """On the whole conversation if `session` carries it on, else on that member alone."""
+        return self.presence.verdict(self._stood_for(session))
+
+    def entry(self, session: Session) -> Entry | None:
+        """Of the registry's entries for it, the one that needs the user most."""
+        entries = self.presence.facts.entries
+        found = (entries[member.id] for member in self._stood_for(session) if member.id in entries)
+        return min(found, key=attrgetter("rank"), default=None)
+
+    def _stood_for(self, session: Session) -> list[Session]:
         members = self.catalog.conversation(session)
-        return self.presence.verdict(members if members[0] is session else [session])
+        return members if members[0] is session else [session]
 
     def row(self, session: Session) -> SessionRow:
         return self.extended_row(SessionRow, session)
 
     def extended_row(self, kind: type[Row], session: Session, **more: Any) -> Row:
-        branch = session.summary.branch
+        branch, liveness = session.summary.branch, self.verdict(session).liveness
+        entry = self.entry(session) if liveness == "open" else None
         return kind(
             session.id,
             session.title,
@@ -66,12 +83,15 @@ class View:
             session.project or self.catalog.conversation(session)[0].project,
             session.transcript.path,
             self.state(session),
-            self.verdict(session).liveness,
+            liveness,
             session.updated_at,
             session.summary.messages,
             session.transcript.size,
             None if branch in ("", "HEAD") else branch,  # HEAD is also said outside a repository
             session.is_headless,
+            entry.activity if entry else None,
+            entry.awaited if entry else None,
+            self.is_pinned(session),
             **more,
         )
 

@@ -3,14 +3,21 @@
 import os
 import time
 from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
 from ccsd.claude import layout
 from ccsd.claude.reader import decode
 
+Activity = Literal["waiting", "busy", "idle"]
+# Those that need the user come first.
+ACTIVITIES: tuple[Activity | None, ...] = ("waiting", "busy", "idle", None)
+
 _RETRIES = 3
+_LAST_MILLISECOND = 2.5e14  # datetime ends with the year 9999
 _NAMES = ("claude", "claude.exe")
 # These never register, and hold no session.
 _HELPERS = {
@@ -27,6 +34,34 @@ class Entry(msgspec.Struct, rename="camel", frozen=True):
     started_at: float | None = None
     kind: str = "interactive"
     job_id: str | None = None
+    cwd: str = ""
+    entrypoint: str = ""
+    spare: bool = False  # a background worker that waits for a job
+    parked_job_id: str | None = None  # the terminal has sent its session to the background
+    status: str | None = None
+    waiting_for: str | None = None
+    status_updated_at: float | None = None
+
+    @property
+    def activity(self) -> Activity | None:
+        """None for an old version, and for a terminal that no longer shows this session."""
+        known = next((each for each in ACTIVITIES if each == self.status), None)
+        return None if self.parked_job_id else known
+
+    @property
+    def awaited(self) -> str | None:
+        return self.waiting_for if self.activity == "waiting" else None
+
+    @property
+    def activity_since(self) -> datetime | None:
+        milliseconds = self.status_updated_at if self.activity else self.started_at
+        if milliseconds and 0 < milliseconds < _LAST_MILLISECOND:
+            return datetime.fromtimestamp(milliseconds / 1000, UTC)
+        return None
+
+    @property
+    def rank(self) -> int:
+        return ACTIVITIES.index(self.activity)
 
 
 def read_registry(home: Path, is_running: Callable[[int], bool]) -> dict[int, Entry | None] | None:

@@ -1,6 +1,7 @@
 """The daemon's parts, wired together."""
 
 import logging
+import math
 import os
 import signal
 import threading
@@ -14,7 +15,8 @@ from ccsd.catalog.feed import Feed
 from ccsd.catalog.session import Session
 from ccsd.catalog.view import View
 from ccsd.claude import settings as claude_settings
-from ccsd.daemon.watcher import Watcher
+from ccsd.daemon.publisher import Publisher
+from ccsd.daemon.watcher import ExitWatcher, Watcher
 from ccsd.daemon.worker import Worker
 from ccsd.errors import CcsdError
 from ccsd.kept.policy import Policy
@@ -30,8 +32,8 @@ if TYPE_CHECKING:
 
 _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
-_POLL_AN_EXIT = 0.25
-_POLL_OPEN_SESSIONS = 30.0  # no event tells of a killed process, or comes through a linked folder
+_POLL_OPEN_SESSIONS = 30.0  # no event comes through a linked folder
+_GATHER_EVENTS = 0.04  # most of the 100 ms in which a change must reach subscribers
 _CHECK_EVERY = 5.0
 _WATCH_LOSSES = 1.0
 _EMPTY_TRASH_EVERY = 3600.0
@@ -44,7 +46,7 @@ log = logging.getLogger(__name__)
 
 
 class Daemon:
-    def __init__(self, locations: Locations) -> None:
+    def __init__(self, locations: Locations, publish: Callable[[list[bytes]], None]) -> None:
         system.use_one_heap()
         self.locations = locations
         self.view = View.of(Path(locations.claude_home), Path(locations.data), Feed(self.wake))
@@ -54,12 +56,15 @@ class Daemon:
         self.ready = threading.Event()
         self.housekeeping = Housekeeping(self.store)
         self.copy_worker = CopyWorker(self.store.copies, self.view.presence)
-        self._follower = Worker("watching", self._follow, self.stopping, pause=0.1)
+        self._follower = Worker("watching", self._follow, self.stopping, pause=_GATHER_EVENTS)
+        self._exits = ExitWatcher(self._follower.wake)
+        self._publisher = Publisher(self.view, self.store.erasing, publish)
         self._checker = Worker("checking", self._check, self.stopping, pause=0)
         # A search indexes what is new by itself, so this one can let appends pile up.
         self.indexer = Worker("indexing", self._update_index, self.stopping, pause=1.0)
         self._consumers = [
-            Worker("housekeeping", self._tidy, self.stopping, pause=0.02),
+            Worker("publishing", self._publish, self.stopping, pause=0),
+            Worker("housekeeping", self._tidy, self.stopping, pause=0.25),
             Worker("keeping", self._keep, self.stopping, pause=0.1),
             self.indexer,
         ]
@@ -95,6 +100,7 @@ class Daemon:
     def start(self, cached: Callable[[], list[Session]]) -> None:
         self.watcher.start()
         self.store.open(cached())
+        self._publisher.begin()
         self.ready.set()
         if not self.stopping.wait(_HEAD_START_FOR_QUERIES):
             for worker in self.workers:
@@ -134,6 +140,7 @@ class Daemon:
         """Take deleted sessions out of the caches, also where a crash cut that short."""
         if self.store.erasing:
             with deleting.erasures(self.store) as session_ids:
+                self._publisher.publish()  # while the marks still tell a deletion from a loss
                 self.catalog.save(force=True)
                 self.index.erase(session_ids)
 
@@ -163,7 +170,8 @@ class Daemon:
 
     def _check(self) -> float:
         """No event tells that a watched folder, or one above it, was moved away."""
-        is_reachable = os.path.exists(self.locations.socket)
+        sockets = self.locations.socket, self.locations.events_socket
+        is_reachable = all(map(os.path.exists, sockets))
         if not is_reachable or self._lock_file() != self._our_lock_file or self.watcher.is_stale:
             if not (is_reachable and self._is_in_place()):
                 log.warning(
@@ -184,13 +192,16 @@ class Daemon:
         if time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + _SAVE_EVERY
             self.catalog.save()
-        if self.view.presence.expects_an_exit:
-            return _POLL_AN_EXIT
         if not self.watcher.is_complete:
             return _POLL_EVERY
         until_sweep = self._sweep_due - time.monotonic()
         is_any_open = self.view.presence.facts.holders
         return min(until_sweep, _POLL_OPEN_SESSIONS) if is_any_open else until_sweep
+
+    def _publish(self) -> float:
+        self._publisher.publish()
+        self._exits.watch(h.pid for each in self.view.presence.facts.holders.values() for h in each)
+        return math.inf
 
     def _tidy(self) -> float:
         self.catch_up()

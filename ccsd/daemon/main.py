@@ -69,7 +69,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
     from ccsd.daemon.core import Daemon
     from ccsd.daemon.server import Server
 
-    daemon = Daemon(locations)
+    daemon = Daemon(locations, lambda events: server.publish(events))
     failures: list[Exception] = []
 
     def respond(frames: list[bytes]) -> list[bytes]:
@@ -91,7 +91,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
         daemon.stopping.set()
         server.ring()
 
-    server = Server(locations.socket, respond)
+    server: Server = Server(locations, respond)
     signal.set_wakeup_fd(server.doorbell, warn_on_full_buffer=False)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, stop)

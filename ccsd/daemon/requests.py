@@ -9,11 +9,13 @@ import msgspec
 from ccsd.claude.reader import UNDECODABLE
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers import (
+    activity,
     changes,
     control,
     hooks,
     open,
     picker,
+    pinning,
     reading,
     search,
     service,
@@ -22,6 +24,7 @@ from ccsd.daemon.handlers import (
     snapshots,
 )
 from ccsd.errors import CcsdError, describe
+from ccsd.protocol.activity import ListOpen
 from ccsd.protocol.base import PROTOCOL, Failure, R, Reply, Request
 from ccsd.protocol.changes import (
     Adopt,
@@ -40,6 +43,7 @@ from ccsd.protocol.control import GetStatus, Ping, Stop
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
 from ccsd.protocol.open import PrepareOpen
 from ccsd.protocol.picker import Browse
+from ccsd.protocol.pinning import Pin
 from ccsd.protocol.reading import GetBrief, GetDropped, ReadConversation
 from ccsd.protocol.search import Search
 from ccsd.protocol.service import Diagnose, GetOrigin
@@ -64,6 +68,8 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     GetInfo: sessions.info,
     PrepareOpen: open.prepare_open,
     Browse: picker.browse,
+    ListOpen: activity.list_open,
+    Pin: pinning.pin,
     Archive: changes.archive,
     FlushPending: changes.flush_pending,
     Restore: changes.restore,

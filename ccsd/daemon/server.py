@@ -1,4 +1,4 @@
-"""The ZeroMQ socket. One thread owns it, and a pool of others works out the replies."""
+"""The two ZeroMQ sockets: one answers requests, and one publishes events."""
 
 import os
 import queue
@@ -8,30 +8,63 @@ from contextlib import suppress
 
 import zmq
 
+from ccsd.locations import Locations
 from ccsd.protocol.base import LARGEST_REQUEST
 
 Frames = list[bytes]
 
 # Requests that wait for a session to go quiet must not hold up the queries behind them.
 _MOST_THREADS = 128
+_LONGEST_SUBSCRIPTION = 1024
+_MOST_UNREAD_EVENTS = 1000  # for each subscriber; later ones are dropped
+
+
+class _Bound:
+    """A private socket. Bind it only with the daemon's lock: ZeroMQ lets a second bind steal it."""
+
+    def __init__(self, kind: int, path: str, options: dict[int, int]) -> None:
+        self.socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+        for option, value in options.items():
+            self.socket.setsockopt(option, value)
+        self.socket.bind(f"ipc://{path}")
+        os.chmod(path, 0o600)
+        self._path, self._inode = path, os.stat(path).st_ino
+
+    def unlink(self) -> None:
+        with suppress(FileNotFoundError):
+            if os.stat(self._path).st_ino == self._inode:
+                os.unlink(self._path)
 
 
 class Server:
-    def __init__(self, path: str, respond: Callable[[Frames], Frames]) -> None:
-        """The caller holds the daemon's lock, without which a second bind steals the path."""
-        self._path, self._respond = path, respond
+    """One thread owns the request socket, and a pool of others works out the replies."""
+
+    def __init__(self, locations: Locations, respond: Callable[[Frames], Frames]) -> None:
+        self._respond = respond
         self._requests: queue.SimpleQueue[tuple[Frames, Frames]] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Frames] = queue.SimpleQueue()
         self._threads = self._unanswered = 0
         self._doorbell, self.doorbell = os.pipe()
         os.set_blocking(self.doorbell, False)
-        self._context = zmq.Context()
-        self._socket = self._context.socket(zmq.ROUTER)
-        self._socket.setsockopt(zmq.MAXMSGSIZE, LARGEST_REQUEST)
-        self._socket.setsockopt(zmq.BACKLOG, 512)
-        self._socket.bind(f"ipc://{path}")
-        os.chmod(path, 0o600)
-        self._inode = os.stat(path).st_ino
+        # This one first, so that whoever gets an answer can also subscribe.
+        self._events = _Bound(
+            zmq.PUB,
+            locations.events_socket,
+            {zmq.MAXMSGSIZE: _LONGEST_SUBSCRIPTION, zmq.SNDHWM: _MOST_UNREAD_EVENTS},
+        )
+        self._publishing = threading.Lock()
+        self._router = _Bound(
+            zmq.ROUTER, locations.socket, {zmq.MAXMSGSIZE: LARGEST_REQUEST, zmq.BACKLOG: 512}
+        )
+        self._socket = self._router.socket
+
+    def publish(self, messages: list[bytes]) -> None:
+        """From any thread. It never waits for a subscriber."""
+        with self._publishing:
+            if not (socket := self._events.socket).closed:
+                socket.getsockopt(zmq.EVENTS)  # takes in new subscribers, which a send may put off
+                for message in messages:
+                    socket.send(message)
 
     def serve(self, stopping: threading.Event) -> None:
         """Until `stopping` is set and a byte is written to `doorbell`."""
@@ -45,9 +78,8 @@ class Server:
                 self._send_replies()
             if self._socket in ready:
                 self._accept(self._socket.recv_multipart())
-        with suppress(FileNotFoundError):
-            if os.stat(self._path).st_ino == self._inode:
-                os.unlink(self._path)
+        self._router.unlink()
+        self._events.unlink()
 
     def close(self) -> None:
         """Lets the replies that are nearly done go out, the one to `stop` above all."""
@@ -56,7 +88,9 @@ class Server:
                 self._socket.send_multipart(self._replies.get(timeout=1))
                 self._unanswered -= 1
         self._socket.close(linger=500)
-        self._context.term()
+        with self._publishing:
+            self._events.socket.close(linger=50)
+        zmq.Context.instance().term()
 
     def ring(self) -> None:
         with suppress(BlockingIOError):

@@ -1,10 +1,12 @@
-"""Turning file system events into hints for the catalog."""
+"""Turning file system events and the ends of processes into hints for the catalog."""
 
 import logging
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
+import psutil
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
@@ -126,3 +128,22 @@ class Watcher:
             if not root.watch:
                 return f"waiting for {root.path}"
         return "events"
+
+
+class ExitWatcher:
+    """No file changes when Claude Code is killed, and it removes its entry before it ends."""
+
+    def __init__(self, on_exit: Callable[[], None]) -> None:
+        self._on_exit = on_exit
+        self._watched: set[int] = set()
+
+    def watch(self, pids: Iterable[int]) -> None:
+        for pid in set(pids) - self._watched:
+            self._watched.add(pid)
+            threading.Thread(target=self._wait, args=[pid], name="exit", daemon=True).start()
+
+    def _wait(self, pid: int) -> None:
+        with suppress(psutil.Error, OSError):
+            psutil.Process(pid).wait()  # sleeps on a pidfd or a kqueue
+        self._watched.discard(pid)
+        self._on_exit()

@@ -52,6 +52,7 @@ class Status(Identity):
     keeping: KeepingStatus
     index: IndexStatus
     problems: list[str]
+    events_socket: str
 
 
 class GetStatus(Request[Status], tag="status"):

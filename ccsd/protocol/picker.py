@@ -13,7 +13,7 @@ class Window(msgspec.Struct):
 
 
 class Browse(Request[Window], tag="browse"):
-    """Some rows of a list, newest first. It is cheap enough to repeat for each change."""
+    """Some rows of a list: pinned first, then newest. Cheap enough to repeat for each change."""
 
     scope: Scope | None = None
     archived: bool = True

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from ccsd.claude.registry import Activity
 from ccsd.protocol.base import Request
 
 State = Literal["active", "pending", "archived", "expired", "trashed"]
@@ -37,6 +38,9 @@ class SessionRow(msgspec.Struct):
     bytes: int
     branch: str | None
     headless: bool
+    activity: Activity | None  # of an open session, if Claude Code tells
+    waiting_for: str | None
+    pinned: bool
 
     @property
     def resume_command(self) -> str:

@@ -27,12 +27,13 @@ def archive(
 
 
 def older_than(store: Store, sessions: list[Session], seconds: float) -> list[Session]:
-    """The closed conversations that have had no record for so long, except the desktop app's."""
+    """The closed conversations with no record for so long, unless pinned or the desktop app's."""
     cutoff, view = time.time() - seconds, store.view
     return [
         session
         for session in view.conversations(sessions, ["active"])
         if view.verdict(session).liveness != "open"
+        and not view.is_pinned(session)
         and not is_desktops(members := store.catalog.conversation(session))
         and all(m.updated_at.timestamp() < cutoff for m in members if m.summary.messages)
     ]

@@ -72,7 +72,7 @@ class _Eraser:
         remove_files(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
         for folder in folders:
             files.remove_partials(layout.project_path(store.home, folder))
-        for marks in (store.pending, store.restored, store.deduped):
+        for marks in (store.pending, store.restored, store.deduped, store.view.pinned):
             marks.discard(session.id)
         store.history.add("deleted", session.id, "by request")
 

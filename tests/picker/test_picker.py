@@ -81,6 +81,13 @@ def test_marks(picker, home, sessions):
     terminal.keys("Enter").until("already open in process(?s:.*)ended with 0")
 
 
+def test_pinned_sessions_come_first_and_waiting_ones_are_marked(picker, home, sessions):
+    home.run("pin", sessions[2].id)
+    home.hold(sessions[0], status="waiting")
+    home.hold(sessions[1], status="busy")
+    picker().until(r"gamma +pinned(?s:.*)\* alpha +waiting(?s:.*)\* beta +busy")
+
+
 def test_a_refusal_is_shown(picker, home, sessions):
     shutil.rmtree(home.claude / "sessions")
     picker().keys("a").until("Left as it is")

@@ -62,9 +62,10 @@ class Transcript:
     def user(self, content, **fields):
         return self.add("user", message={"role": "user", "content": content}, **fields)
 
-    def assistant(self, content, model="claude-test", **fields):
+    def assistant(self, content, model="claude-test", usage=None, **fields):
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
         message = {"id": f"msg_{uuid.uuid4().hex}", "role": "assistant", "model": model}
+        message |= {"usage": usage} if usage else {}
         return self.add("assistant", message=message | {"content": blocks}, **fields)
 
     def turn(self, prompt="hello", reply="done"):

@@ -44,6 +44,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         claude_home=locations.claude_home,
         data=locations.data,
         socket=locations.socket,
+        events_socket=locations.events_socket,
         watching=daemon.watcher.describe(),
         sessions=Counter(map(view.state, sessions)),
         open_sessions=len(view.presence.facts.holders),

@@ -32,4 +32,6 @@ def _ordered(
     if keep:
         found += view.conversations((s for s in sessions if s.id in keep), ["archived"])
         found.sort(key=lambda session: (session.updated_at, session.id), reverse=True)
+    if view.pinned:
+        found.sort(key=lambda session: not view.is_pinned(session))
     return found, {session.id: place for place, session in enumerate(found)}
