@@ -70,6 +70,11 @@ def claim(locations: Locations) -> None:
     files.make_folder(data)
     if data == Path(locations.real_home, _IN_HOME):  # people keep their Claude home in git
         files.write_file(data / Data.GITIGNORE, b"*\n")
+    if recorded_home(str(data)) is None and _is_store(str(data)) and locations.is_root_chosen:
+        # The service of 0.1.0 passes a shell's XDG_DATA_HOME on as CCSD_HOME.
+        usual = Path(locations.link_in(locations.usual_root))
+        if not usual.exists() and not _is_store(f"{locations.usual_root}/{data.name}"):
+            _link(usual, data)
     set_home(str(data), locations.real_home)
     files.make_folder(link.parent)
     for other in link.parent.iterdir():
@@ -86,9 +91,22 @@ def redirect(locations: Locations, merged: str) -> None:
     """A service or plugin that names the root of a merged store finds the new one from there."""
     link = Path(locations.link_in(os.path.dirname(merged)))
     if link != Path(locations.link):
-        files.make_folder(link.parent)
-        link.unlink(missing_ok=True)
-        link.symlink_to(locations.data)
+        _link(link, Path(locations.data))
+
+
+def _link(link: Path, data: Path) -> None:
+    files.make_folder(link.parent)
+    link.unlink(missing_ok=True)
+    link.symlink_to(data)
+
+
+def store_of_a_container(locations: Locations) -> Path | None:
+    """A container that mounts this Claude home has a store in it, which is its own.
+
+    Sharing one would let the container command a daemon that runs outside it.
+    """
+    data = Path(locations.real_home, _IN_HOME)
+    return data if _is_store(str(data)) and data != Path(locations.data) else None
 
 
 def set_home(data: str, home: str) -> None:

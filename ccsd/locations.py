@@ -44,9 +44,9 @@ class Locations:
         self.is_usual_home = self.claude_home == usual_claude_home or (
             self.real_home == os.path.realpath(usual_claude_home)
         )
-        usual_root = os.path.abspath(f"{self.user_home}/.local/share/ccsd")
-        self.root = os.path.abspath(env.get("CCSD_HOME") or usual_root)
-        self.is_root_chosen = self.root != usual_root
+        self.usual_root = os.path.abspath(f"{self.user_home}/.local/share/ccsd")
+        self.root = os.path.abspath(env.get("CCSD_HOME") or self.usual_root)
+        self.is_root_chosen = self.root != self.usual_root
         # Where this shell would put a new data folder comes first.
         self.roots = [self.root]
         if (data_home := env.get("XDG_DATA_HOME")) and not self.is_root_chosen:

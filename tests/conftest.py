@@ -45,6 +45,7 @@ def make_home():
         homes.append(Home(**options))
         return homes[-1]
 
+    make.homes = homes
     yield make
     for made in homes:
         made.close()
@@ -71,9 +72,11 @@ def zygote():
 
 
 @pytest.fixture
-def other_file_system():
+def other_file_system(make_home):
     shared_memory = Path("/dev/shm")
     if not shared_memory.is_dir() or shared_memory.stat().st_dev == Path.home().stat().st_dev:
         pytest.skip("needs /dev/shm as a second file system")
     with tempfile.TemporaryDirectory(prefix="ccsd-", dir=shared_memory) as folder:
         yield Path(folder)
+        for home in make_home.homes:  # their stores may lie here
+            home.stop()

@@ -132,7 +132,7 @@ def erase(locations: Locations, spare: list[Path]) -> None:
         if is_empty or name not in _IDENTITY:
             (data / name).unlink(missing_ok=True)
     files.remove_empty_folders([data])
-    for root in map(Path, locations.roots):
+    for root in map(Path, dict.fromkeys((*locations.roots, locations.usual_root))):
         if not (link := Path(locations.link_in(str(root)))).exists():
             link.unlink(missing_ok=True)
         files.remove_empty_folders([link.parent, root])

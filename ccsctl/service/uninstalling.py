@@ -131,6 +131,8 @@ class Removal:
             if archived := data_inventory.archived(data):
                 what = text.count(len(archived), "archived session")
                 yield Report("data", "left", f"{data} has {what} of the folder that was at {home}")
+        if container := data_folders.store_of_a_container(self.locations):
+            yield Report("data", "left", f"{container} is a container's; run uninstall there too")
         if Path(self.locations.settings).exists():
             yield Report("settings", "left", self.locations.settings)
 

@@ -164,6 +164,11 @@ class Copies:
         self._add(aside, None)
         self.history.add("separated", copy.id, f"{why}; the earlier one is {new_id}")
 
+    def take_back(self, earlier: Copy, session: Session) -> None:
+        """Undo `set_aside`, once the transcript has all of its messages again."""
+        self.erase(session.id, [session.folder])
+        self.set_loss(self.move(earlier, session.folder, session.id), None)
+
     def move(self, copy: Copy, folder: str, session_id: str, like: Session | None = None) -> Copy:
         moved = copy.moved_to(folder, session_id)
         self._add(moved, like)

@@ -29,6 +29,7 @@ class LossDetector:
         self._reader = FeedReader(self._catalog.feed)
         self._reading = threading.Lock()
         self._waiting: dict[str, Session | None] = {}  # with what each was when it went
+        self._is_reviewing = False
         self._recent: set[Copy] = set()
 
     def begin(self, cached: list[Session]) -> None:
@@ -40,7 +41,9 @@ class LossDetector:
             for copy in self._copies.all():
                 loss, is_present = copy.manifest.loss, self._copies.present(copy.id)
                 if is_present and has_purged and self._copies.is_purged(copy):
-                    self._copies.set_loss(copy, None)
+                    self._review(copy.id, None, is_witnessed=False)
+                    if self._copies.holds(copy):
+                        self._copies.set_loss(copy, None)
                 elif loss and loss.cause == "purge":
                     self._note_purge(copy.folder, copy.id, 0)
             for session_id in {copy.id for copy in self._copies.all()} | was.keys():
@@ -55,15 +58,17 @@ class LossDetector:
             if changes is None:
                 changed = dict.fromkeys(copy.id for copy in self._copies.all())
             self._waiting |= {i: was for i, was in changed.items() if self._needs_review(i, was)}
-            waiting = dict(self._waiting)
-        if waiting:
-            with self._copies.lock:
+            if not self._waiting and not self._is_reviewing:
+                return
+        with self._copies.lock:
+            with self._reading:
+                waiting, self._waiting, self._is_reviewing = self._waiting, {}, True
+            try:
                 self._catalog.refresh()  # a move of ours may have been under way
                 for session_id, was in waiting.items():
-                    if session_id in self._waiting:
-                        self._review(session_id, was, is_witnessed=True)
-                        with self._reading:
-                            del self._waiting[session_id]
+                    self._review(session_id, was, is_witnessed=True)
+            finally:
+                self._is_reviewing = False
 
     def explain_recent(self) -> bool:
         """Look again at losses that may yet turn out to be the cleanup's. True if any are left."""
@@ -99,6 +104,8 @@ class LossDetector:
     def _review(self, session_id: str, was: Session | None, is_witnessed: bool) -> None:
         copies = self._copies
         if present := copies.originals(session_id):
+            for copy in copies.copies_of(session_id):  # it may have been purged and recreated
+                self._note_purge(copy.folder, copy.id, copy.manifest.in_place_since)
             try:
                 updating.update(copies, present[0], may_add=False)
             except (OSError, CcsdError) as error:  # the worker tries again, and reports it

@@ -48,3 +48,12 @@ def missing_parent(file: BinaryIO) -> str | None:
         return None
     parent = first.parent_uuid or first.logical_parent_uuid or ""
     return "" if parent and any(record.uuid == parent for record in chained) else parent
+
+
+def chain_of(file: BinaryIO) -> list[str]:
+    return [r.uuid for _, _, r in Reader(file, Record) if r.uuid and not r.is_sidechain]
+
+
+def carries_on(old: BinaryIO, new: BinaryIO) -> bool:
+    """Whether `new` can be the rest of `old`. One that repeats a record was cut out of it."""
+    return missing_parent(new) != "" and set(chain_of(old)).isdisjoint(chain_of(new))

@@ -17,6 +17,7 @@ from ccsd.kept.copy import Copy
 from ccsd.kept.loss import Cause
 
 _RESERVE = 256 << 20
+_REWRITING_SECONDS = 3600
 
 Sources = dict[str, tuple[Path, os.stat_result]]  # by name under the Claude home
 
@@ -94,6 +95,7 @@ def _check(
     copies: Copies, session: Session, sources: Sources, is_open: bool, is_thorough: bool
 ) -> Copy | None:
     """Afterwards each file begins with what the copy has of it, or only holds state."""
+    _take_back_earlier_copy(copies, session)
     copy = copies.claim(session)
     for stray in copies.strays(session.id):
         cause: Cause = "purge" if copies.is_purged(stray) else "unexplained"
@@ -129,6 +131,19 @@ def _check(
     return copy
 
 
+def _take_back_earlier_copy(copies: Copies, session: Session) -> None:
+    """A tool that rewrites a file in place makes it look cut until it has finished."""
+    for earlier in copies.earlier_copies(session.id)[::-1]:
+        loss, held = earlier.manifest.loss, copies.catalog.get(earlier.id)
+        if not (held and loss and loss.cause == "replaced" and earlier.folder == session.folder):
+            continue
+        messages = held.summary.keys
+        if time.time() - loss.at < _REWRITING_SECONDS and messages:
+            if set(messages) <= set(session.summary.keys):
+                copies.take_back(earlier, session)
+                return
+
+
 def _repair(copies: Copies, session: Session, name: str) -> bool:
     """Nothing writes to the archive, so a file there that lost its end was damaged."""
     copy, path = copies.copy_of(session), copies.catalog.root_of(session) / name
@@ -153,10 +168,10 @@ def _set_aside_replaced(copies: Copies, copy: Copy, transcript: Path) -> None:
     if copies.is_purged(copy):
         copies.set_aside(copy, "purge", "it was purged, and its id is in use again")
         return
-    with transcript.open("rb") as file:
-        parent = rewrites.missing_parent(file)
-        is_last_notes = parent is None and file.tell() > 0 and not copy.manifest.is_final
-    copy.manifest.is_continued = bool(parent) or is_last_notes
+    with suppress(OSError), copy.open(copy.transcript_name) as old, transcript.open("rb") as new:
+        # Titles and the like alone are the last notes of a session only if it was open.
+        is_written_on = rewrites.missing_parent(new) or (new.tell() and not copy.manifest.is_final)
+        copy.manifest.is_continued = bool(is_written_on) and rewrites.carries_on(old, new)
     copies.set_aside(copy, "replaced", "it was cut or replaced")
 
 

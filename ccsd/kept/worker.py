@@ -6,6 +6,7 @@ import threading
 import time
 
 from ccsd.catalog.feed import FeedReader
+from ccsd.catalog.liveness import QUIET_SECONDS
 from ccsd.catalog.presence import Presence
 from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError, describe
@@ -15,6 +16,7 @@ from ccsd.kept.policy import Policy
 from ccsd.protocol.control import KeepingStatus
 
 _APPEND_EVERY = 20.0  # to the copy of a session that is being written
+_SOONEST = 0.1
 _RETRY = 60.0
 _REVIEW_EVERY = 3600.0
 _NAMED_LOSSES = 5
@@ -44,7 +46,7 @@ class CopyWorker:
             self._update(session.id, policy)
             time.sleep(0.0002)  # locks are not fair, so let a waiting request in
         self._copies.save()
-        return min([_REVIEW_EVERY, *map(self._wait_for, list(self._changed))])
+        return max(_SOONEST, min([_REVIEW_EVERY, *map(self._wait_for, list(self._changed))]))
 
     def flush(self, policy: Policy) -> None:
         """Append now what would otherwise wait for its turn."""
@@ -79,6 +81,8 @@ class CopyWorker:
         return stale
 
     def _finish(self, session_id: str, number: int | None) -> None:
+        if session_id in self._copied_at and session_id not in self._presence.facts.holders:
+            return  # no change will tell when it has gone quiet, and its last check is due
         with self._lock:
             if self._changed.get(session_id) == number:
                 self._changed.pop(session_id, None)
@@ -97,14 +101,19 @@ class CopyWorker:
         return any((part.name, part.size, part.mtime_ns) not in kept for part in parts)
 
     def _is_open(self, session: Session) -> bool:
-        return session.id in self._presence.facts.holders
+        """Also while something that has no registry entry here is writing to it."""
+        verdict = self._presence.verdict([session])
+        is_recent = abs(time.time() - session.modified_ns / 1e9) < QUIET_SECONDS
+        return verdict.liveness == "open" or (verdict.liveness == "unknown" and is_recent)
 
     def _wait_for(self, session_id: str) -> float:
         due = self._failed.get(session_id, (0, None))[0]
         if session_id in self._copied_at:
             session = self._catalog.get(session_id)
-            if session and self._presence.verdict([session]).liveness != "closed":
+            if session and self._is_open(session):
                 due = max(due, self._copied_at.get(session_id, 0) + _APPEND_EVERY)
+                if settles_in := self._presence.verdict([session]).settles_in:
+                    return min(due - time.monotonic(), settles_in)
             else:
                 self._copied_at.pop(session_id, None)
         return due - time.monotonic()

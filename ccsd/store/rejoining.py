@@ -7,11 +7,10 @@ from pathlib import Path
 
 from ccsd import files
 from ccsd.catalog.session import Session
-from ccsd.claude.reader import Reader
-from ccsd.claude.records import Record, bridge_record
+from ccsd.claude.records import bridge_record
 from ccsd.errors import CcsdError
 from ccsd.kept.copy import Copy
-from ccsd.kept.rewrites import missing_parent
+from ccsd.kept.rewrites import carries_on, chain_of, missing_parent
 from ccsd.store.store import Store
 from ccsd.store.transfer import transfer
 from ccsd.store.unpacking import fill_from_copy
@@ -61,11 +60,16 @@ def rejoin(store: Store, present: Session, force: bool = False) -> Session:
 
 def _join_copy(store: Store, present: Session, earlier: Copy) -> None:
     """The earlier copy then is the session's own again, and the rest is appended to it."""
-    copies, name = store.copies, earlier.transcript_name
+    name = earlier.transcript_name
     if not earlier.is_sound(name):
         raise CcsdError(f"the kept copy {earlier.stored(name)} is damaged", "damaged")
     fill_from_copy(store, present)
     if not earlier.is_held_by(name, Path(present.transcript.path)):
+        with earlier.open(name) as old, present.transcript.open() as new:
+            if not carries_on(old, new):  # it was still being rewritten when it was first seen
+                earlier.manifest.is_continued = False
+                earlier.save()
+                return
         parent, chain, bridge = _parent_of(present), _chain(earlier.stored(name)), b""
         if parent and chain and parent not in chain:
             # The copy was a little behind, and a resume would lose everything before the gap.
@@ -73,8 +77,7 @@ def _join_copy(store: Store, present: Session, earlier: Copy) -> None:
         _put_before(present, earlier.stored(name), bridge)
         store.presence.note_our_write(present.id)
         store.catalog.reread(present)
-    copies.erase(present.id, [present.folder])
-    copies.set_loss(copies.move(earlier, present.folder, present.id), None)
+    store.copies.take_back(earlier, present)
     store.history.add("joined", present.id, "its lost start came back from its kept copy")
     fill_from_copy(store, store.current(present))
     store.catalog.feed.publish("files", present.id, "home")
@@ -87,7 +90,7 @@ def _parent_of(session: Session) -> str | None:
 
 def _chain(path: Path) -> list[str]:
     with files.open_content(path) as file:
-        return [r.uuid for _, _, r in Reader(file, Record) if r.uuid and not r.is_sidechain]
+        return chain_of(file)
 
 
 def _put_before(present: Session, old: Path, bridge: bytes = b"", is_all: bool = False) -> None:

@@ -3,11 +3,12 @@
 from functools import partial
 
 from ccsd.catalog.session import Session
+from ccsd.errors import CcsdError
 from ccsd.kept import notices, updating
 from ccsd.protocol.changes import Change
 from ccsd.store.rejoining import is_in_parts, rejoin
 from ccsd.store.relocating import relocate_session
-from ccsd.store.store import Store
+from ccsd.store.store import Store, is_desktops
 from ccsd.store.transfer import transfer
 from ccsd.store.unpacking import fill_from_copy
 
@@ -42,6 +43,10 @@ def _cancelled(store: Store, session: Session) -> Change:
 
 def _restore_conversation(store: Store, session: Session, directory: str | None) -> list[Change]:
     members = store.catalog.conversation(session)
+    if directory and is_desktops(members):
+        raise CcsdError(
+            "the desktop app would lose it; `ccsctl relocate --force` moves it", "refused"
+        )
     changes = []
     if store.view.state(session) == "pending":
         for member in members:

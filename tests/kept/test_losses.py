@@ -195,3 +195,45 @@ def test_no_copy_outlives_an_organisations_retention(home, tmp_path, file):
     policy.write_text(json.dumps({"cleanupPeriodDays": 7}))
     assert "organisation" in home.json("status", "--wait")["keeping"]["off_because"]
     assert not list(home.data.glob("kept/*/*"))
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_what_was_cut_off_a_transcripts_start_is_never_put_back_unasked(home, is_open):
+    session = home.session().turn("hunter2").turn().turn()
+    holder = is_open and home.hold(session)
+    home.settle()
+    rest = session.path.read_bytes().partition(b"\n")[2]
+    session.path.unlink()
+    session.write(rest)
+    if holder:
+        home.release(holder)
+    wait_for(lambda: home.json("info", session.id)["liveness"] == "closed")
+    home.settle()
+    assert session.path.read_bytes() == rest
+    assert "fuller copy" in home.json("info", session.id)["kept"]
+
+
+@pytest.mark.parametrize("seen", [0, 1, 2])
+def test_an_edit_that_is_seen_half_written_is_an_edit_once_it_is_done(home, seen):
+    session = home.session().name("first").turn("hunter2").turn()
+    home.hold(session)
+    home.settle()
+    lines = session.path.read_bytes().replace(b"hunter2", b"x").splitlines(keepends=True)
+    session.path.write_bytes(b"".join(lines[:seen]))
+    home.settle()
+    session.write(b"".join(lines[seen:]))
+    home.settle()
+    assert home.ids("search", "hunter2") == []
+    assert home.ids("list") == [session.id]
+
+
+def test_a_purge_is_followed_though_the_transcript_was_recreated_unseen(home):
+    archived, session = home.session().turn(), home.session().turn("zebrafish")
+    home.run("archive", archived.id)
+    home.settle()
+    home.stop()
+    purge(home, session)
+    session.turn("afterwards")
+    home.settle()
+    assert home.state(archived) == "trashed"
+    assert home.ids("search", "zebrafish") == []

@@ -147,3 +147,17 @@ def test_an_archived_file_that_a_power_cut_damaged_comes_back_from_its_copy(home
     home.run("restore", "precious")
     assert session.files() == files
     assert home.ids("list") == [session.id]
+
+
+def test_a_writer_without_a_registry_entry_costs_no_reading_of_the_whole_file(home):
+    if not hasattr(home.run("start") and home.daemon, "io_counters"):
+        pytest.skip("needs I/O counters")
+    session = home.session(quiet_for=0).turn().note("api-request", body="x" * 20_000_000)
+    home.settle()
+    before = home.daemon.io_counters().read_chars
+    for _ in range(10):
+        session.turn()
+        home.settle()
+    assert home.daemon.io_counters().read_chars - before < 100_000_000
+    manifest = stored(home, session).with_name("manifest.json")
+    wait_for(lambda: b'"is_final": true' in manifest.read_bytes(), timeout=40)

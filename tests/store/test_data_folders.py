@@ -93,3 +93,11 @@ def test_delete_reaches_the_store_of_a_home_that_shares_the_projects(home):
         home.run("stop", env=shell)
     assert not list(data.glob("kept/*/*"))
     assert holding(home.path, b"zebrafish") == []
+
+
+def test_the_store_of_a_container_that_mounts_the_claude_home_is_named(home, make_home):
+    session = home.session().turn()
+    home.settle()
+    make_home(CLAUDE_CONFIG_DIR=str(home.claude)).settle()
+    assert "a container's" in home.run("delete", session.id, "--yes").stderr
+    assert "a container's" in home.run("uninstall").stdout

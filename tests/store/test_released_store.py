@@ -71,3 +71,12 @@ def test_what_was_trashed_on_a_guess_is_never_erased(upgraded):
     upgraded.settle()
     assert upgraded.json("info", IDS["guessed"])["state"] == "expired"
     upgraded.run("info", IDS["purged"], code=1)
+
+
+def test_a_plain_shell_finds_the_store_of_a_service_that_was_installed_under_xdg(home):
+    install_store(home.path / "xdg/ccsd/default")
+    service = {"CCSD_HOME": str(home.path / "xdg/ccsd")}
+    try:
+        assert home.json("start", env=service) == home.json("start")
+    finally:
+        home.run("stop", env=service)

@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from pathlib import Path
 
 import msgspec
 
@@ -91,9 +92,14 @@ def delete(daemon: Daemon, request: Delete) -> Deletion:
     )
     daemon.finish_erasing()
     deleted = [change.id for change in result.sessions if change.outcome == "deleted"]
-    for home, data in data_folders.homes_sharing_projects(daemon.locations).items():
-        if held := [i for i in deleted if any(data.glob(f"{Data.KEPT}/*/{i}"))]:
-            result.other_homes[home] = held
+
+    def held_in(data: Path) -> list[str]:
+        return [i for i in deleted if any(data.glob(f"{Data.KEPT}/*/{i}"))]
+
+    homes = data_folders.homes_sharing_projects(daemon.locations)
+    result.other_homes = {home: ids for home, data in homes.items() if (ids := held_in(data))}
+    if (data := data_folders.store_of_a_container(daemon.locations)) and held_in(data):
+        result.may_remain_in.append(f"{data}, a container's store; run `ccsctl delete` there too")
     return result
 
 
