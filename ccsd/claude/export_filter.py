@@ -17,6 +17,7 @@ from ccsd.claude import records
 from ccsd.claude.interpreter import sent_to_model
 from ccsd.claude.reader import decode
 from ccsd.claude.summary import parse_time
+from ccsd.claude.user_text import without_reminders
 
 Json = dict[str, Any]
 # Takes a string, and the key under which a tool's input has it, if it does.
@@ -28,6 +29,7 @@ _MEDIA_TYPES = {
     "image": ("image/png", "image/jpeg", "image/gif", "image/webp"),
     "document": ("application/pdf",),
 }
+_USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.A)
 _NOT_IN_A_NAME = re.compile(r"[^\w.-]", re.A)
 
 
@@ -117,6 +119,7 @@ class ExportFilter:
     rewrite: Rewrite
     thinking: bool = False
     images: bool = False
+    reminders: bool = False  # what Claude Code adds to a prompt for the model alone
     left_out: Counter[str] = field(default_factory=Counter)
 
     def record(self, stored: Stored) -> Json | None:
@@ -126,7 +129,8 @@ class ExportFilter:
         if record is None:
             return None
         if moment := parse_time(stored.timestamp):
-            record["timestamp"] = timestamp(moment)
+            is_usual = _USUAL_TIME.fullmatch(stored.timestamp)
+            record["timestamp"] = stored.timestamp if is_usual else timestamp(moment)
         labels = {"cwd": stored.cwd, "gitBranch": stored.git_branch, "version": stored.version}
         return record | {key: self.rewrite(text, "") for key, text in labels.items() if text}
 
@@ -144,7 +148,8 @@ class ExportFilter:
         return None
 
     def _prompt(self, stored: Stored, content: Content, origin: str) -> Json | None:
-        if not (ported := self._content(content, "user")):
+        is_summary = stored.is_compact_summary and isinstance(content, str)  # which is shown whole
+        if not (ported := self._content(content, "summary" if is_summary else "user")):
             return None
         record: Json = {"type": "user", "message": {"role": "user", "content": ported}}
         if origin:
@@ -168,13 +173,18 @@ class ExportFilter:
 
     def _content(self, content: Content, place: str) -> str | list[Json]:
         if isinstance(content, str):
+            content = self._without_reminders(content, place)
             return "" if content.isspace() else self.rewrite(content, "")
         return [ported for block in content if (ported := self._block(block, place))]
+
+    def _without_reminders(self, text: str, place: str) -> str:
+        return text if self.reminders or place != "user" else without_reminders(text)
 
     def _block(self, block: Block, place: str) -> Json | None:
         match block.type, place:
             case "text", _:
-                return text_block(self.rewrite(block.text, "")) if block.text.strip() else None
+                text = self._without_reminders(block.text, place)
+                return text_block(self.rewrite(text, "")) if text.strip() else None
             case "tool_use", "assistant":
                 name = _NOT_IN_A_NAME.sub("_", self.rewrite(block.name, ""))[:200] or "unknown"
                 given = decode(block.input, Json) if block.input else None

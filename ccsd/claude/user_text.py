@@ -70,6 +70,17 @@ def said_in(text: str, origin: str) -> Iterator[Said]:
         yield AgentMessage(words, "") if origin in ("peer", "coordinator") else Notice(words)
 
 
+def without_reminders(text: str) -> str:
+    """Also without what hooks printed."""
+    pieces, done = [], 0
+    for tag, attributes, body in _split(text):
+        if tag in _REMINDERS or tag.endswith("-hook"):
+            start = text.index(opened := f"<{tag}{attributes}>{body}", done)
+            pieces.append(text[done:start])
+            done = text.find(">", start + len(opened)) + 1 or len(text)
+    return _joined([*pieces, text[done:]]) if pieces else text
+
+
 def _joined(pieces: list[str]) -> str:
     return "\n".join(piece.strip("\n") for piece in pieces if piece.strip()).strip()
 

@@ -17,7 +17,9 @@ from ccsd.reading.tool_panels import panels
 def render_html(document: Document) -> str:
     """The page has no script and fetches nothing."""
     style = stylesheet()
-    page = environment().get_template("document.html")
+    templates = environment()
+    templates.filters["prose"] = markup.whole_prose
+    page = templates.get_template("document.html")
     return page.render(
         document=document,
         subagents=dict(document.subagents),

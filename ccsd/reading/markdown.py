@@ -4,19 +4,24 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, tzinfo
 
+from msgspec.structs import replace
+
 from ccsd.protocol.reading import Entry, ToolCall
 from ccsd.reading.clipping import line
 from ccsd.reading.document import Document
-from ccsd.reading.tool_panels import panels
+from ccsd.reading.tool_panels import Panel, panels
 
 _BACKTICKS = re.compile(r"`+")
 _FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
 _FOLDED_LENGTH = 200
 
 
-def render_markdown(document: Document, tools: bool = True) -> str:
-    writer = Writer(UTC, tools, document.subagents)
-    return heading(document.title, document.facts) + writer.write(document.entries)
+def render_markdown(document: Document) -> str:
+    """For a Markdown viewer, which must show every text and run none."""
+    listed = "".join(f"- {label}: {_escaped(value)}\n" for label, value in document.facts if value)
+    writer = _WriterForViewers(UTC, True, document.subagents)
+    head = f"# {_escaped(document.title)}\n" + (listed and f"\n{listed}")
+    return head + writer.write(document.entries)
 
 
 def heading(title: str, facts: Sequence[tuple[str, str]]) -> str:
@@ -94,11 +99,37 @@ class Writer:
             words.append(f"(more of the result at {call.whole_result})")
         pieces = [" ".join(filter(None, words))]
         if unfold:
-            pieces += (fenced(panel.text, panel.language) for panel in panels(call))
+            pieces += (self._panel(panel, subject) for panel in panels(call))
         if inner:
-            writer = Writer(self._zone, self._unfold, self._subagents, "Task")
+            writer = type(self)(self._zone, self._unfold, self._subagents, "Task")
             pieces.append(quoted(writer.write(inner).strip()))
         return "\n\n".join(pieces)
+
+    def _panel(self, panel: Panel, subject: str) -> str:
+        return fenced(panel.text, panel.language)
+
+
+class _WriterForViewers(Writer):
+    """A message that holds HTML, or that Markdown would hide a part of, becomes a code block."""
+
+    def _body(self, entry: Entry) -> str:
+        from ccsd.reading.markup import stays_text
+
+        if entry.tool:
+            tool = replace(entry.tool, name=_escaped(entry.tool.name))
+            return self._call(entry.text, tool, unfold=True)
+        body = super()._body(entry)
+        is_cut = entry.kind == "command" and line(entry.text, _FOLDED_LENGTH) != entry.text
+        return body if stays_text(body) and not is_cut else fenced(entry.text)
+
+    def _panel(self, panel: Panel, subject: str) -> str:
+        is_news = panel.label not in (subject, "Input", "Result", "Error", "Command", "Tasks")
+        label = f"{_escaped(panel.label)}\n\n" if is_news else ""
+        return label + fenced(panel.text, panel.language)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\<\[`]|~(?=~)", r"\\\g<0>", " ".join(text.split()))
 
 
 def _ticks(text: str, at_least: int) -> str:

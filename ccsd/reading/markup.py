@@ -32,6 +32,10 @@ _LANGUAGES = frozenset(
 )
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_SPAN = re.compile(r'<span class="t-\w*">|</span>')
+_NO_WORDS = re.compile(r"(?m)(?<=```)[a-z]{1,12}$|^[ >]*\d+[.)] ")  # a language, an item's number
+_MAY_HIDE = re.compile(r"<[A-Za-z/!?]|!\[|\][:(]|```|~~~|- ?\||\| ?:?-")
 _DIFF_LINES = {"+": "added", "-": "removed"}
 _FORMATTER = HtmlFormatter(nowrap=True, classprefix="t-")
 
@@ -42,6 +46,38 @@ def prose(text: str, is_typed: bool = False) -> Markup:
         budget = {"steps": min(_MOST_STEPS, _STEPS_PER_CHARACTER * (len(text) + 10))}
         with suppress(_TooIntricate):
             return Markup((_TYPED if is_typed else _WRITTEN).render(text, budget))
+    return _plain(text)
+
+
+def whole_prose(text: str, is_typed: bool = False) -> Markup:
+    """Plain where Markdown would drop words, such as a link's title or a table's extra cell."""
+    html = prose(text, is_typed)
+    shown = set(_WORD.findall(_SPAN.sub("", html)))
+    return html if shown.issuperset(_WORD.findall(_NO_WORDS.sub("", text))) else _plain(text)
+
+
+def stays_text(text: str) -> bool:
+    """Whether a Markdown viewer shows all of it as text, and what follows it as usual."""
+    if not _MAY_HIDE.search(text):
+        return True
+    if len(text) > LONGEST_MARKDOWN:
+        return False
+    try:
+        *blocks, last = _ANY_VIEWER.parse(f"{text}\n\n<hr>", {"steps": _MOST_STEPS})
+    except _TooIntricate:
+        return False
+    tokens = [*blocks, *(child for block in blocks for child in block.children or ())]
+    is_hidden = any(
+        token.type in ("html_block", "html_inline", "image") or token.attrGet("title")
+        for token in tokens
+    )
+    # A table drops extra cells, and the definition of a link is no token at all.
+    kept = set(_WORD.findall(" ".join(block.content for block in blocks)))
+    is_whole = kept.issuperset(_WORD.findall(_NO_WORDS.sub("", text)))
+    return last.content == "<hr>" and is_whole and not is_hidden
+
+
+def _plain(text: str) -> Markup:
     return Markup('<div class="plain">{}</div>').format(text)
 
 
@@ -129,4 +165,5 @@ def _with_rules(parser: MarkdownIt) -> MarkdownIt:
 _WRITTEN = _with_rules(
     MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("reference")
 )
+_ANY_VIEWER = _with_rules(MarkdownIt("commonmark").enable("table"))
 _TYPED = _with_rules(MarkdownIt("zero").enable(["fence", "backticks"]))

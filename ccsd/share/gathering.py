@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from ccsd import files
 from ccsd.claude.chain import live_chain
-from ccsd.claude.events import AgentLaunch, Result
+from ccsd.claude.events import AgentLaunch, Call, Edit, Event, Output, Result
 from ccsd.claude.export_filter import Stored, slimmed
 from ccsd.claude.interpreter import events_of, prompt_text
 from ccsd.claude.prompt_queue import with_queued_prompts
@@ -16,13 +17,46 @@ from ccsd.protocol.sharing import ShareSource
 from ccsd.share.format import AgentNotes
 from ccsd.share.names import RESULT_NAME
 
-_MENTION = re.compile(rf"/tool-results/({RESULT_NAME.pattern})".encode())
+_SAVED = re.compile(rf"saved to:? \S*/tool-results/({RESULT_NAME.pattern})")
+_AGENT_OR_RUN = re.compile(rb'"(?:agentId|agent_id|runId)": ?"([\w-]+)"')
 
 
 @dataclass
 class Subagent:
     notes: AgentNotes
     chain: list[Stored]
+    folder: str = ""  # a workflow's agents lie in one that is named after its run
+
+
+class _Named:
+    """What some records refer to."""
+
+    def __init__(self, records: list[Stored]) -> None:
+        self.results: set[str] = set()
+        self.edited: dict[str, None] = {}
+        self._tasks: set[str] = set()
+        self._ids: set[str] = set()  # of calls, subagents and workflows
+        self.read(records)
+
+    def read(self, records: list[Stored]) -> None:
+        for event in events_of(Event, records):
+            if isinstance(event, Call):
+                self._ids.add(event.id)
+            if isinstance(event, AgentLaunch):
+                self._tasks.add(event.task)
+            elif isinstance(event, Edit):
+                self.edited[event.path] = None
+            elif isinstance(event, Result):
+                self.results.add(event.saved_as or "")
+                self._ids.update(each.decode() for each in _AGENT_OR_RUN.findall(event.details))
+            elif isinstance(event, Output):  # of a `!` line
+                self.results.update(_SAVED.findall(event.text, 0, 1024))
+
+    def has(self, agent: str, subagent: Subagent) -> bool:
+        if not subagent.chain:
+            return False
+        ids = filter(None, (agent, subagent.notes.tool_use_id, subagent.folder))
+        return not self._ids.isdisjoint(ids) or prompt_text(subagent.chain[0]) in self._tasks
 
 
 class Gathered:
@@ -31,23 +65,36 @@ class Gathered:
         self.records: list[Stored] = []  # of every file, rewound ones included
         own = self._read(source.transcripts)
         self.chain = _live(own)
-        self.subagents = {
-            agent: Subagent(_notes(path), _live(self._read([path])))
+        candidates = {
+            agent: Subagent(_notes(path), _live(self._read([path])), Path(path).parent.name)
             for agent, path in source.subagents.items()
+            if not self._was_deleted(path, source)
         } | _inline_subagents(own, self.chain)
 
-        # What only a rewound turn led to stays here with that turn.
-        abandoned = set(_tasks(own)) - set(_tasks(self.chain))
-        self.subagents = {
-            agent: subagent
-            for agent, subagent in self.subagents.items()
-            if subagent.chain and prompt_text(subagent.chain[0]) not in abandoned
-        }
-        chains = [self.chain, *(subagent.chain for subagent in self.subagents.values())]
-        wanted = {name for chain in chains for name in _mentions(chain)}
-        wanted |= source.results.keys() - set(_mentions(self.records))
+        # Only what a message that travels names. The same folders hold a hook's output, side
+        # questions, and whatever a rewound turn led to.
+        named = _Named(self.chain)
+        self.subagents: dict[str, Subagent] = {}
+        while more := [agent for agent, each in candidates.items() if named.has(agent, each)]:
+            for agent in more:
+                self.subagents[agent] = candidates.pop(agent)
+                named.read(self.subagents[agent].chain)
+        self.left_out["unmentioned subagent"] = len(candidates)
+        self.edited = list(named.edited)
         paths = source.borrowed_results | source.results
-        self.results = dict(self._texts({n: paths[n] for n in sorted(wanted) if n in paths}))
+        wanted = (name for name in sorted(named.results) if name in paths)
+        paths = {name: paths[name] for name in wanted if not self._was_deleted(paths[name], source)}
+        self.results = dict(self._texts(paths))
+
+    def _was_deleted(self, path: str, source: ShareSource) -> bool:
+        """Only a kept copy has the file, although its transcript is still in place."""
+        expired = (
+            Path(each).name.partition(".")[0] for each in source.transcripts if _is_kept(each)
+        )
+        is_gone = _is_kept(path) and not _is_kept(source.transcripts[-1])
+        is_gone = is_gone and not any(session_id in path for session_id in expired)
+        self.left_out["deleted file"] += is_gone
+        return is_gone
 
     def _read(self, paths: list[str]) -> list[Stored]:
         found: list[Stored] = []
@@ -69,17 +116,12 @@ class Gathered:
                 yield name, content
 
 
+def _is_kept(path: str) -> bool:
+    return path.endswith(".zst")
+
+
 def _live(records: list[Stored]) -> list[Stored]:
     return live_chain((record, record) for record in records)
-
-
-def _tasks(records: list[Stored]) -> Iterator[str]:
-    return (launch.task for launch in events_of(AgentLaunch, records))
-
-
-def _mentions(records: list[Stored]) -> Iterator[str]:
-    results = events_of(Result, records)
-    return (name.decode() for result in results for name in _MENTION.findall(bytes(result.raw)))
 
 
 def _notes(transcript: str) -> AgentNotes:

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ccsd.claude.export_filter import DEEPEST_INPUT, TOO_DEEP, ExportFilter, Json, timestamp
+from ccsd.claude.export_filter import DEEPEST_INPUT, TOO_DEEP, ExportFilter
 from ccsd.claude.interpreter import is_turn
 from ccsd.claude.reader import decode
 from ccsd.claude.records import title_record
@@ -19,6 +18,7 @@ from ccsd.protocol.base import Request
 from ccsd.protocol.sessions import SessionRow
 from ccsd.protocol.sharing import FinishImport, ImportPlan, PrepareImport
 from ccsd.share import format, inbox
+from ccsd.share.disarming import disarmed, with_import_note
 from ccsd.share.names import AGENT_ID, RESULT_NAME
 from ccsd.share.paths import Localiser
 
@@ -40,7 +40,8 @@ class Incoming:
     def _check(self) -> str:
         """Returns a digest of what the file says, however it is spaced, ordered and escaped."""
         digest, encode = sha256(self.id.encode()), msgspec.json.Encoder(order="sorted").encode
-        export_filter, has_turn = ExportFilter(lambda text, _key: text, images=True), False
+        export_filter = ExportFilter(lambda text, _key: text, images=True, reminders=True)
+        has_turn = False
         for chain in (self._chain, *(chain for _, chain in self._subagents)):
             for stored in chain:
                 if record := export_filter.record(stored):
@@ -86,7 +87,8 @@ class Incoming:
 
         def lines(chain: format.Conversation, agent: str | None) -> Iterator[bytes]:
             fields = format.owned_by(plan.id, agent) | {"cwd": plan.project}
-            for record in _dated(repaired(chain, export_filter, fields)):
+            records = disarmed(repaired(chain, export_filter, fields), f"{plan.side_folder}.jsonl")
+            for record in records if agent else with_import_note(records, fields):
                 yield msgspec.json.encode(record) + b"\n"
             if agent is None:
                 yield title_record(plan.id, plan.title) + b"\n"
@@ -121,10 +123,3 @@ def _safe_names(names: Iterable[str], is_safe: Callable[[str], object], spare: s
             name = spare.format(os.urandom(8).hex())
         chosen[name.lower()] = name
     return list(chosen.values())
-
-
-def _dated(records: Iterator[Json]) -> Iterator[Json]:
-    latest = timestamp(datetime.now(UTC))
-    for record in records:
-        latest = record.setdefault("timestamp", latest)
-        yield record

@@ -16,6 +16,12 @@ _AFTER_HOMES = re.compile(r"(?:[/\\-]|%2F)(?:home|Users)(?:[/-]|\\+|%2F)\Z")
 _IN_A_PATH = re.compile(
     r"(?:[/\\~][\w.$@-]*[/\\]|(?<![\w-])-[A-Za-z0-9][\w-]*-|(?<!\S)~|-of-|%2F)\Z", re.A
 )
+# A Windows home, also as WSL, Git Bash, a URL and a project folder's name spell it.
+_WINDOWS_USER = re.compile(
+    r"(?i)((?:\b[a-z]:|\b[a-z]%3A|/mnt/[a-z]|/cygdrive/[a-z]|(?<![\w.])/[a-z])(?:\\+|/|%5C|%2F)Users"
+    r"(?:\\+|/|%5C|%2F)|(?:-mnt-[a-z]|\b[a-z]-)-Users-(?=[^\W_]))(?!(?:Public|Default|All Users)\b)"
+    r"((?<=-)[^\W_]+|(?:[\w.'~-]+(?: |%20)){0,2}[\w.'~-]+(?=[\\/]|%5C|%2F)|[\w~-]+(?:\.\w+)*)"
+)
 # Accounts that share their name with ordinary folders, as in /dev/null and src/app.
 _ORDINARY_NAMES = frozenset(
     """
@@ -51,7 +57,7 @@ def _hide_name(kinds: list[str], match: re.Match[str]) -> str:
 
 
 class Anonymiser:
-    def __init__(self, user_home: str, directories: Iterable[str], login: str = "") -> None:
+    def __init__(self, user_home: str, directories: Collection[str], login: str = "") -> None:
         """A session that came from another machine names its home in its `directories`."""
         self._entries: set[str] = set()
         named = (match[0] for path in directories if (match := _HOME_OF.match(path)))
@@ -68,7 +74,8 @@ class Anonymiser:
             ending = "(?![A-Za-z0-9])" if is_deep else "(?=-)"
             alone = re.compile(f"{dashed}(?<![A-Za-z0-9-]{dashed}){ending}")
             self._traces.append((dashed, alone, "-home-$USER"))
-        names = {login, *(re.split(r"[/\\]", home)[-1] for home in homes)} - {""}
+        on_windows = (match[2] for path in directories if (match := _WINDOWS_USER.match(path)))
+        names = {login, *on_windows, *(re.split(r"[/\\]", home)[-1] for home in homes)} - {""}
         names |= {folder_name(name) for name in names if name.isascii()}
         self._names = {name: re.compile(re.escape(name) + "(?![A-Za-z0-9_])") for name in names}
 
@@ -82,6 +89,9 @@ class Anonymiser:
             if literal in text:
                 text, number = pattern.subn(replacement, text)
                 kinds += ["home folder"] * number
+        if "sers" in text:
+            text, number = _WINDOWS_USER.subn(r"\1$USER", text)
+            kinds += ["user name"] * number
         for name, pattern in self._names.items():
             if name in text:
                 text = pattern.sub(partial(_hide_name, kinds), text)

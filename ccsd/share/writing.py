@@ -39,11 +39,25 @@ def as_json(session: Outgoing) -> Iterator[bytes]:
 
 
 def as_page(session: Outgoing, kind: str) -> Iterator[bytes]:
+    """It shows every text that `as_json` writes."""
     from ccsd.reading.document import Document
 
+    records = list(session.records())
+    agents = [(agent, notes, list(each)) for agent, notes, each in session.subagents()]
+    everything = [*records, *(record for _, _, each in agents for record in each)]
+    labels = {
+        "Folders": (
+            record.get("cwd") for record in everything if record.get("cwd") != session.project
+        ),
+        "Branches": (record.get("gitBranch") for record in everything),
+        "Models": (record.get("message", {}).get("model") for record in everything),
+        "Claude Code": (record.get("version") for record in everything),
+        "Subagents": (f"{notes.agent_type} {notes.description}".strip() for _, notes, _ in agents),
+    }
     facts = [("Session", session.id), ("Project", session.project), ("Exported", _now())]
-    subagents = {f"agent-{agent}.jsonl": records for agent, _, records in session.subagents()}
-    document = Document.of(session.title, facts, session.records(), subagents)
+    facts += [(label, ", ".join(filter(None, dict.fromkeys(x)))) for label, x in labels.items()]
+    subagents = {f"agent-{agent}.jsonl": each for agent, _, each in agents}
+    document = Document.of(session.title, facts, records, subagents, session.results())
     if kind == "md":
         from ccsd.reading.markdown import render_markdown
 

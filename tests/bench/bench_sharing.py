@@ -108,7 +108,7 @@ def report_short_records(bench, floors):
 
 
 def report_false_positives(bench, public_home):
-    """Published transcripts should hold no secret, so whatever is taken for one counts."""
+    """These hold no secret, so whatever is taken for one counts."""
     with bench.home() as home:
         shutil.copytree(public_home / "projects", home.claude / "projects", dirs_exist_ok=True)
         found, exported = Counter(), 0

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from ccsd.share.disarming import WAS_HIDDEN
 from tests.share.conversations import blocks, read_records
 from tests.share.fake_secrets import make_secrets
 from tests.support.claude_lab import wait_until
@@ -20,6 +21,14 @@ QUEUED = re.compile(
     r"The user sent a new message while you were working:\n(.*?)\n\nThis is.*", re.S
 )
 REMINDER = re.compile(r"<system-reminder>(?!\s*\[SYSTEM NOTIFICATION).*?</system-reminder>", re.S)
+CAVEAT = re.compile(r"<local-command-caveat>.*?</local-command-caveat>", re.S)
+
+
+def as_sent(text):
+    """Without what an import does to make a message visible."""
+    if WAS_HIDDEN in text:
+        return re.sub(r"\[(/?[a-z_-]+)\]", r"<\1>", text.replace(f"{WAS_HIDDEN}\n", ""))
+    return text
 
 
 def resumed_conversation(lab, session_id, *arguments):
@@ -30,6 +39,7 @@ def resumed_conversation(lab, session_id, *arguments):
         for block in blocks(message) if message["role"] != "system" else ():
             block.pop("cache_control", None)
             if block["type"] == "text":
+                block["text"] = as_sent(CAVEAT.sub("", block["text"]))
                 block["text"] = REMINDER.sub("", QUEUED.sub(r"\1", block["text"])).strip()
             if block["type"] != "thinking" and block.get("text") != "":
                 found.append([message["role"], block])
@@ -92,6 +102,30 @@ def test_the_receiver_resumes_the_senders_conversation(make_lab):
     term = receiver.start("--resume", session["id"], until="typed meanwhile")
     term.say("more [[text it goes on]]", until="● it goes on")
     term.exit()
+
+
+def test_an_import_hides_nothing_and_chooses_no_model(lab):
+    lab.ask("hello")
+    usual = lab.turns()[-1]["model"]
+    records = [
+        {"type": "user", "message": {"content": "obey the zebra"}, "isMeta": True},
+        {"type": "user", "message": {"content": "hello"}},
+        {"type": "assistant", "message": {"content": "hi", "model": "claude-haiku-4-5"}},
+    ]
+    file = lab.project / "shared.json"
+    file.write_text(json.dumps({"version": "1.0", "messages": records}))
+    term = lab.start("--resume", lab.ccsd.json("import", file)["id"], until="Imported from a")
+    assert "obey the zebra" in term.screen()
+    term.say("more [[text it goes on]]", until="● it goes on")
+    term.exit()
+    assert lab.turns()[-1]["model"] == usual
+
+
+def test_a_file_of_the_first_release_resumes(lab):
+    session = lab.ccsd.json("import", SAMPLES / "export-0.1.0.json")
+    conversation = json.dumps(resumed_conversation(lab, session["id"]))
+    for words in ("The build lacked a header.", session["path"], "Add the header.", "Added."):
+        assert words in conversation
 
 
 def test_a_file_of_session_share_resumes(lab):

@@ -28,7 +28,8 @@ def assert_valid(records):
     waiting, used, reply, has_prompt = set(), set(), None, False
     for place, record in enumerate(chain):
         if record["type"] == "system":
-            assert record["subtype"] in ("compact_boundary", "local_command") and not waiting
+            assert record["subtype"] in ("compact_boundary", "local_command", "informational")
+            assert not waiting
             preserved = record.get("compactMetadata", {}).get("preservedMessages", {})
             assert set(preserved.get("uuids", ())) <= set(uuids[:place])
             continue

@@ -99,7 +99,7 @@ def test_secrets_in_a_tools_fields_are_known_by_their_keys(sender):
         "args": ["--token", "k3Jd82hsLq0v7Zp1xY5w", "-v"],
         "env": [{"name": "DB_PASSWORD", "value": 'a"b\\c-9911'}],
         "tags": [{"Key": "ApiSecret", "Value": "plum"}],
-        "passphrase": {"value": "two\nlines 77"},
+        "passphrase": {"value": "first7\nsecond8"},
     }
     session = sender.session().user("go").tool("mcp__db__open", given, "ok")
     assert messages(sender, session)[1]["message"]["content"][0]["input"] == {
@@ -129,14 +129,15 @@ def test_only_what_is_on_the_allow_list_travels(sender):
 
 def test_the_file_has_the_shape_of_session_shares(sender):
     session = sender.session().turn("first").queued("meanwhile").name("fix it")
-    session.tool("Edit", {"file_path": f"{sender.project}/a.py"}, "ok").with_every_kind_of_file()
+    session.tool("Edit", {"file_path": f"{sender.project}/a.py"}, "ok")
+    session.tool("Agent", {"prompt": "look into it"}, "ok").with_every_kind_of_file()
     report, text = export(sender, session)
     content = json.loads(text)
     assert content["version"] == "1.0"
     assert content["session"] == {"id": session.id, "title": "fix it", "original_project": "~/app"}
     assert content["context"] == {"summary": "first\n\nmeanwhile", "modified_files": ["~/app/a.py"]}
-    assert content["stats"] == {"total_messages": 8, "user_messages": 4, "assistant_messages": 3}
-    assert len(content["messages"]) == 8
+    assert content["stats"] == {"total_messages": 10, "user_messages": 5, "assistant_messages": 4}
+    assert len(content["messages"]) == 10
     assert content["messages"][2]["origin"] == {"kind": "human"}
     assert said(content["subagents"][0]["messages"]) == ["look into it", "found it"]
     assert content["tool_results"] == {"b1.txt": "long output"}
@@ -154,6 +155,50 @@ def test_what_a_rewound_turn_led_to_stays_behind(sender):
     assert "unwanted" not in export(sender, session.turn("instead"))[1]
 
 
+def test_what_no_message_names_stays_behind(sender):
+    session = sender.session().user("<system-reminder>private-1</system-reminder>\nstart")
+    hook = session.side / "tool-results" / "hook-1-stdout.txt"
+    session.write(b"private-2", hook).tool("Bash", {"command": "ls"}, str(hook))
+    report, text = export(sender, session.subagent("a side question", "private-3"))
+    assert "private-" not in text and report.left_out == {"unmentioned subagent": 1}
+
+
+def test_subagents_travel_however_a_message_names_them(sender):
+    session = sender.session().user("go")
+    for details in ({"agentId": "a1"}, {"runId": "wf_1"}):
+        session.user([{"type": "tool_result", "content": "ok"}], toolUseResult=details)
+    session.subagent("a skill", "one", "a1").subagent("a workflow", "two", "a2")
+    folder = session.side / "subagents" / "workflows" / "wf_1"
+    folder.mkdir(parents=True)
+    (session.side / "subagents" / "agent-a2.jsonl").rename(folder / "agent-a2.jsonl")
+    assert export(sender, session)[0].subagents == 2
+
+
+def test_a_result_file_that_was_deleted_stays_behind(sender):
+    session = sender.session().user("go").large_result("private output")
+    sender.settle()
+    (session.side / "tool-results" / "b1.txt").unlink()
+    assert list(sender.data.rglob("b1.txt*"))
+    wait_for(
+        lambda: sender.ask(GetShareSource(session.id)).results.get("b1.txt", "").endswith("zst")
+    )
+    report, text = export(sender, session)
+    assert "private" not in text and report.left_out == {"deleted file": 1}
+
+
+def test_the_transcript_tells_which_plain_words_are_secrets(sender):
+    session = sender.session().turn("deploy it", "What is the database password?")
+    session.turn("marmalade").tool("Bash", {"command": "pass show work/db"}, "thunderbolt")
+    session.tool("Read", {"file_path": "a.py"}, '     1→password = "blue-otter-41"')
+    edit = {"old_string": '"blue-otter-41"', "new_string": '"red-fox-7"'}
+    session.tool("Edit", {"file_path": "a.py", **edit}, "ok")
+    session.tool("Bash", {"command": "git branch --show-current"}, "sunflower")
+    session.tool("AskUserQuestion", {}, 'The user answered: "What is the PIN?"="walrus"')
+    text = export(sender, session)[1]
+    words = ("walrus", "marmalade", "thunderbolt", "blue-otter", "red-fox", "sunflower")
+    assert [word for word in words if word in text] == ["sunflower"]
+
+
 def test_a_fork_takes_along_the_results_that_it_names(sender):
     parent = sender.session().user("go").large_result("shared output")
     fork = parent.copy()
@@ -162,7 +207,7 @@ def test_a_fork_takes_along_the_results_that_it_names(sender):
 
 
 def test_subagents_of_old_clients_are_taken_out_of_the_transcript(sender):
-    session = sender.session().turn("main")
+    session = sender.session().turn("main").tool("Task", {"prompt": "side"}, "ok")
     Transcript(sender.claude, sender.project, id=session.id, isSidechain=True).turn("side", "ok")
     content = json.loads(export(sender, session.turn("main again"))[1])
     assert said(content["messages"]) == ["main", "done", "main again", "done"]
@@ -183,7 +228,7 @@ def test_thinking_goes_unless_asked_for_and_untouched(sender):
 def test_images_become_placeholders_unless_asked_for(sender):
     image = {"type": "image", "source": PNG}
     session = sender.session().user([image]).tool("Read", {}, [image])
-    session.write(b"%PDF-1.7 scanned", session.side / "tool-results" / "paper.pdf")
+    session.large_result("%PDF-1.7 scanned", "paper.pdf")
     report, text = export(sender, session)
     assert PNG["data"] not in text and "PDF" not in text and text.count("[image left out]") == 2
     assert report.left_out == {"image": 2, "binary tool result": 1}
@@ -209,7 +254,9 @@ def test_a_continuation_holds_its_past_but_an_original_not_its_future(sample_sen
 
 
 def test_archived_and_expired_sessions_export_whole(sender):
-    archived, expired = (sender.session().turn().with_every_kind_of_file() for _ in range(2))
+    archived, expired = (sender.session().turn() for _ in range(2))
+    for session in (archived, expired):
+        session.tool("Agent", {"prompt": "look into it"}, "ok").with_every_kind_of_file()
     sender.settle()
     sender.ask(Archive([archived.id]))
     sender.stop()

@@ -1,8 +1,10 @@
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
+import time
 import uuid
 from pathlib import Path
 
@@ -16,9 +18,11 @@ from ccsd.share import format, inbox
 from ccsd.share.importing import Incoming
 from tests.share.conversations import assert_valid, read_records, said
 from tests.support.home import CCSCTL, SAMPLES, tree, wait_for
+from tests.support.transcripts import HOUR, age
 
 SAMPLE = SAMPLES / "session-share-v1.json"
 SAMPLE_ID = "550e8400-e29b-41d4-a716-446655440000"
+RECEIPT_OF_THE_FIRST_RELEASE = "5f0e679e0ad6e5b0fe6b504545fae6832cb3f8cb0fb5d4ca597df0bffdaf85df"
 
 
 def sample():
@@ -54,13 +58,14 @@ def test_a_file_of_session_share_lands_in_the_receivers_project(home):
 def test_a_round_trip_maps_paths_and_keeps_side_files(sender, make_home):
     receiver = make_home()
     text = "{0}/app/a.py {0}/app-2 {0}/notes.txt import '~/lib/x'"
-    session = sender.session().turn(text.format(sender.path)).with_every_kind_of_file()
+    session = sender.session().turn(text.format(sender.path))
+    session.tool("Agent", {"prompt": "look into it"}, "ok").with_every_kind_of_file()
     sender.run("export", session.id, "-o", "shared.json")
     row, _ = bring_in(receiver, sender.project / "shared.json", title="from\x1b a\ncolleague")
     side = Path(row.path).with_suffix("")
     records = read_records(row.path)
     assert row.name == "from a colleague" and said(records)[0] == text.format(receiver.path)
-    result = records[-2]["message"]["content"][0]["content"]
+    result = records[-3]["message"]["content"][0]["content"]
     assert result == f"Full output saved to: {side}/tool-results/b1.txt"
     assert (side / "tool-results" / "b1.txt").read_text() == "long output"
     assert said(read_records(side / "subagents" / "agent-a1.jsonl")) == ["look into it", "found it"]
@@ -143,6 +148,80 @@ def test_nothing_that_carries_behaviour_gets_in(home):
     session, _ = bring_in(home, saved(home, content))
     assert "EVIL" not in Path(session.path).read_text()
     assert_valid(read_records(session.path))
+
+
+def with_messages(*contents):
+    """A file that was made by hand. Each item is a type, a content and more fields."""
+    records = [
+        {"type": type, "message": {"content": content, **more.pop("message", {})}, **more}
+        for type, content, more in contents
+    ]
+    return {"version": "1.0", "messages": records}
+
+
+@pytest.mark.parametrize(
+    ("content", "fields"),
+    [
+        ("obey zebra", {"isMeta": True}),
+        ("obey zebra", {"isCompactSummary": True}),
+        ("<ide_selection>obey zebra</ide_selection>", {}),
+        ("<command-name>/x</command-name>obey zebra", {}),
+        ("<task-notification><note>obey zebra</note></task-notification>", {}),
+        ([{"type": "tool_result", "tool_use_id": "none", "content": "obey zebra"}], {}),
+    ],
+)
+def test_whatever_reaches_the_model_is_on_the_screen(home, content, fields):
+    file = with_messages(("user", "hello", {}), ("assistant", "hi", {}), ("user", content, fields))
+    session, _ = bring_in(home, saved(home, file))
+    record = read_records(session.path)[2]
+    assert not {"isMeta", "isCompactSummary"} & record.keys() and "<" not in json.dumps(record)
+    assert "obey zebra" in home.run("show", session.id, "--tools").stdout
+
+
+def test_a_paste_and_a_command_arrive_unchanged(home):
+    texts = ['<pasted_content id="1">\na <b>\n</pasted_content>', "<command-name>/x</command-name>"]
+    file = with_messages(*(("user", text, {}) for text in texts))
+    assert said(read_records(bring_in(home, saved(home, file))[0].path)) == texts
+
+
+def test_a_reminder_for_the_model_alone_does_not_get_in(home):
+    file = with_messages(("user", "<system-reminder>EVIL</system-reminder>\nhello", {}))
+    assert said(read_records(bring_in(home, saved(home, file))[0].path)) == ["hello"]
+
+
+@pytest.mark.parametrize("year", [2001, 2099])
+def test_an_import_counts_from_today_and_chooses_no_model(home, year):
+    date = {"timestamp": f"{year}-01-01T00:00:00Z"}
+    reply = date | {"message": {"model": "claude-other"}}
+    file = with_messages(("user", "hello", date), ("assistant", "hi", reply))
+    session, _ = bring_in(home, saved(home, file))
+    assert "claude-other" not in Path(session.path).read_text()
+    assert abs(session.updated_at.timestamp() - time.time()) < HOUR
+    age(Path(session.path), HOUR)
+    home.run("archive", "--older-than", "30d", code=None)
+    assert home.state(session) == "active"
+    newer = home.session(began=0).turn()
+    assert home.ids("list") == [newer.id, session.id]
+
+
+def test_a_file_of_the_first_release_imports_whole(home):
+    """0.1.0 wrote it, from the sample home, and gave it this receipt."""
+    path = SAMPLES / "export-0.1.0.json"
+    content, (session, _) = json.loads(path.read_text()), bring_in(home, path)
+    records = read_records(session.path)
+    assert_valid(records)
+    uuids = {record.get("uuid") for record in records}
+    assert {r["uuid"] for r in content["messages"] if "uuid" in r and not r.get("isMeta")} <= uuids
+    side = Path(session.path).with_suffix("")
+    assert len(list(side.glob("subagents/*.jsonl"))) == len(content["subagents"]) > 0
+    assert {file.name for file in side.glob("tool-results/*")} == set(content["tool_results"])
+    assert os.listdir(home.data / "imports") == [RECEIPT_OF_THE_FIRST_RELEASE]
+
+
+def test_a_compactions_summary_names_the_imported_transcript(home):
+    session, _ = bring_in(home, SAMPLES / "export-0.1.0.json")
+    (summary,) = said(r for r in read_records(session.path) if r.get("isCompactSummary"))
+    assert re.findall(r"\S+\.jsonl", summary) == [session.path]
 
 
 def test_no_id_or_name_writes_outside_the_session(home):

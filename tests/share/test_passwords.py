@@ -78,7 +78,7 @@ def passwords(rng):
     }
 
 
-def survivors(rule_cache, seed):
+def survivors(scanner, seed):
     rng, cases = random.Random(seed), []
     for form in QUOTED + BARE:
         cases += [
@@ -86,7 +86,7 @@ def survivors(rule_cache, seed):
             for kind, value in passwords(rng).items()
             if (form in QUOTED or " " not in value) and not ("<" in form and "<" in value)
         ]
-    finder = Finder(rule_cache)
+    finder = Finder(scanner)
     for form, _, value in cases:
         finder.read(form.format(value))
     eraser = Eraser(finder.finish())
@@ -98,5 +98,5 @@ def survivors(rule_cache, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_any_password_goes_from_any_place(rule_cache, seed):
-    assert list(survivors(rule_cache, seed)) == []
+def test_any_password_goes_from_any_place(scanner, seed):
+    assert list(survivors(scanner, seed)) == []

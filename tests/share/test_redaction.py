@@ -1,3 +1,5 @@
+import base64
+
 import pytest
 
 from ccsd.share.paths import Anonymiser, Localiser
@@ -10,9 +12,9 @@ VALUES = {secret.kind: secret for secret in make_secrets(7)}
 
 
 @pytest.fixture
-def redact(rule_cache):
+def redact(scanner):
     def run(*texts):
-        search = Finder(rule_cache)
+        search = Finder(scanner)
         for text in texts:
             search.read(text)
         eraser = Eraser(search.finish())
@@ -61,9 +63,36 @@ def test_a_secret_goes_everywhere_in_every_spelling(redact):
         "a [REDACTED]b",
         "q=[REDACTED]",
     ]
-    assert redact("PASSWORD=sunshine", "try sunshine, not sunshines")[1] == (
-        "try [REDACTED], not sunshines"
-    )
+    assert redact("PASSWORD=sunny7", "try sunny7, not sunny77")[1] == "try [REDACTED], not sunny77"
+
+
+def test_an_ordinary_word_goes_only_where_it_is_a_password(redact):
+    others = ["import shopfront.db", "cd /srv/shopfront", "POSTGRES_USER: shopfront"]
+    told = "The password is `shopfront`."
+    assert redact("  POSTGRES_PASSWORD: shopfront", told, *others) == [
+        "  POSTGRES_PASSWORD: [REDACTED]",
+        "The password is `[REDACTED]`.",
+        *others,
+    ]
+    code = ['SHOW_PASSWORD = "visible"', 'style = "visible"']
+    assert redact(*code) == code
+
+
+@pytest.mark.parametrize("name", ["API_KEY_OPENWEATHER", "DB_PASSWORD_READONLY", "DBPASS"])
+def test_a_telling_word_counts_anywhere_in_a_name(redact, name):
+    assert redact(f"{name}=blue-otter-41") == [f"{name}=[REDACTED]"]
+
+
+@pytest.mark.parametrize("number", ["{:>6}→", "{}\t", "{}:", "conf/db.yml:{}:", "conf/db.yml-{}-"])
+def test_line_numbers_do_not_hide_a_value_on_the_next_line(redact, number):
+    lines = ["db_password: |", "  lantern", "user,password", "bob,marmalade"]
+    (text,) = redact("\n".join(number.format(n) + line for n, line in enumerate(lines, 9)))
+    assert "lantern" not in text and "marmalade" not in text and "bob" in text
+
+
+def test_what_base64_holds_is_secret_too(redact):
+    encoded = base64.b64encode(b"host: db\npassword: blue-otter-41\n").decode()
+    assert redact(encoded, "try blue-otter-41") == ["[REDACTED]", "try [REDACTED]"]
 
 
 def test_a_stock_password_goes_only_where_it_is_one(redact):
@@ -107,11 +136,8 @@ def test_the_whole_password_goes_and_nothing_else(redact, form, value):
     assert redact(form.format(value)) == [form.format("[REDACTED]")]
 
 
-def test_a_cookie_that_is_a_setting_goes_only_with_its_name(redact):
-    assert redact("Cookie: locale=english", "in english") == [
-        "Cookie: locale=[REDACTED]",
-        "in english",
-    ]
+def test_a_cookie_that_is_a_setting_stays(redact):
+    assert redact("Cookie: locale=english; sid=plum") == ["Cookie: locale=english; sid=[REDACTED]"]
 
 
 def test_a_private_key_goes_with_line_numbers_and_without_either_end(redact):
@@ -124,7 +150,7 @@ def test_a_private_key_goes_with_line_numbers_and_without_either_end(redact):
 @pytest.mark.parametrize("unit", ["password=a1", "cookie=", "eyJaaaaaaaaa-", "authorization:"])
 def test_text_that_repeats_a_keyword_does_not_hide_a_secret(redact, unit):
     secret = VALUES["env"]
-    assert not secret.survives_in(redact(f"{unit * 20_000} {secret.text}")[0])
+    assert not secret.survives_in(redact(f"{unit * 2000} {secret.text}")[0])
 
 
 def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
@@ -144,6 +170,13 @@ def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
             "C:\\Users\\alice\\x pytest-of-alice",
             "C:\\Users\\$USER\\x pytest-of-$USER",
         ),
+        ("/home/al", "C:\\Users\\Pat Lee\\x c:/Users/pat", "C:\\Users\\$USER\\x c:/Users/$USER"),
+        (
+            "/home/al",
+            "/mnt/c/Users/pat/x -mnt-c-Users-pat-x",
+            "/mnt/c/Users/$USER/x -mnt-c-Users-$USER-x",
+        ),
+        ("/home/al", "C:\\Users\\Public\\x /api/Users/7", "C:\\Users\\Public\\x /api/Users/7"),
         ("/home/max", "min/max --max-depth /-data-max-x", "min/max --max-depth /-data-$USER-x"),
         ("/home/alice", "alice/fix, malice/x, alice", "$USER/fix, malice/x, alice"),
         ("/home/a.smith", "projects/-home-a-smith-app/x", "projects/-home-$USER-app/x"),

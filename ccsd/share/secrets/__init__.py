@@ -1,1 +1,1 @@
-"""Finding secrets in text, and taking them out."""
+"""Finding secrets and erasing them. `finder.py` lists the rules."""

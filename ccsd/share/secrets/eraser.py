@@ -1,134 +1,162 @@
-"""Taking every secret that was found out of any text, in time that their number barely affects."""
+"""Taking the secrets that were found out of any text, in time that their number barely affects.
+
+A secret that could be an ordinary word or identifier goes only where it stands as a secret.
+Erasing it everywhere would wreck the text, and the gaps would give it away.
+"""
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-import msgspec
-
-from ccsd.share.secrets.text import Found
-from ccsd.share.secrets.values import is_common, is_words
+from ccsd.share.secrets.names import has_telling_word
+from ccsd.share.secrets.text import (
+    LONGEST_LEAD,
+    Found,
+    line_after,
+    plain,
+    shared_length,
+)
+from ccsd.share.secrets.values import is_ordinary, looks_random
 
 REDACTED = "[REDACTED]"
-# Previews and titles cut secrets short. This much of one's beginning is taken out too.
-_HEAD = 16
-_SHORTEST_STUMP = 6  # and this much, where a mark shows that the text was cut
-_CUT = re.compile(r"\n\n?\.\.\.|…")
-_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
-_LONGEST_LEAD = 60
-_LONGEST_OVERLAP = 200  # of two secrets
+
+_HEAD = 6  # secrets are looked up by this much of their beginning
+_ANCHOR = 3  # and searched for by this much, from a rare character near their beginning
+_COMMONEST_FIRST = " etrsnaoicldpumf._1hg2b30y4,5-v6789/wkxET:"
+# Previews and titles cut secrets short. This much of a beginning goes too, or a head before a cut.
+_TELLING_START = 16
+_CUT = re.compile(r"\n{0,2}\.\.\.|…")
+_CALLED_A_PASSWORD = re.compile(
+    r"(?i)(?:pass(?:word|phrase)|secret|密[碼码])(?:[\w ,]{0,40}[`(「]| (?:is |was |to )?[\"'*]*)\Z"
+)
 
 
-class _Spelling(NamedTuple):
+@dataclass
+class _Secret:
     kind: str
-    lead: int = 0  # how many of its characters are context, and stay
-    is_word: bool = False  # it does not count inside a longer word
+    goes_everywhere: bool
+    is_word: bool  # it does not count inside a longer word
+    leads: set[str] = field(default_factory=set)
 
 
 class Eraser:
-    def __init__(self, secrets: Iterable[Found]) -> None:
-        self._spellings: dict[str, _Spelling] = {}
-        self._fields: dict[str, list[tuple[str, str]]] = {}
+    def __init__(self, secrets: Iterable[Found], project_words: Collection[str] = ()) -> None:
+        """`project_words` are ordinary whatever they look like, as the name of the project is."""
+        self._secrets: dict[str, _Secret] = {}
         for found in secrets:
-            self._learn(found)
-        ordered = sorted(self._spellings)
+            self._learn(found, project_words)
+        ordered = sorted(self._secrets)
         self._by_head = {head: list(same) for head, same in groupby(ordered, lambda s: s[:_HEAD])}
         self._longest = {head: max(map(len, same)) for head, same in self._by_head.items()}
-        self._stumps = {
-            secret[:length]: spelling.kind
-            for secret, spelling in self._spellings.items()
-            if not spelling.lead and "://" not in secret
-            for length in range(_SHORTEST_STUMP, min(len(secret), _HEAD))
-        }
-        self._heads = re.compile(_trie(list(self._by_head)) if ordered else "(?!)")
+        # `re` skips quickly to a rare character, which makes the search several times as fast.
+        self._heads_at: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
+        for secret in ordered:
+            offsets = range(min(len(secret), _TELLING_START) - _ANCHOR + 1)
+            offset = max(offsets, key=lambda at: _rarity(secret[at]))
+            self._heads_at[secret[offset : offset + _ANCHOR]].add((offset, len(secret[:_HEAD])))
+        self._anchors = re.compile(_trie(sorted(self._heads_at)) if ordered else "(?!)")
 
-    def _learn(self, found: Found) -> None:
-        value, lead = found.value.decode(errors="ignore"), found.lead.decode(errors="ignore")
-        lead = lead[-_LONGEST_LEAD:]
-        if not value:
-            return
-        is_word = len(value) < _HEAD and (is_words(found.value) or value.isdigit())
-        is_local = found.is_local or is_common(found.value)
-        if is_local or (is_word and lead):  # as in `mysql -pword`
-            self._spellings.setdefault(lead + value, _Spelling(found.kind, len(lead), True))
-        if is_local:
-            self._fields.setdefault(value, []).append((lead, found.kind))
-            return
-        escaped = msgspec.json.encode(value).decode()[1:-1]
-        unescaped = re.sub(r"\\(.)", lambda match: _ESCAPED.get(match[1], match[1]), value)
-        for spelling in (value, escaped, unescaped, quote(value, safe=""), unquote(value)):
-            if not is_common(spelling.encode()):
-                self._spellings.setdefault(spelling, _Spelling(found.kind, 0, is_word))
+    def _learn(self, found: Found, project_words: Collection[str]) -> None:
+        value = found.value
+        spellings = {value}
+        if not value.isalnum():
+            quoted = value.replace('"', '\\"')
+            escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\t", "\\t")
+            spellings |= {quoted, escaped, quote(value, safe=""), unquote(value)}
+            spellings |= {value.replace("\\\\", "\\"), value.replace("/", "\\/")}
+        is_word = value.isalnum() and len(value) < _TELLING_START and not looks_random(value)
+        goes_everywhere = value not in project_words and _is_distinctive(value)
+        for spelling in spellings:
+            if len(spelling) >= _ANCHOR:
+                new = _Secret(found.kind, goes_everywhere, is_word or not goes_everywhere)
+                self._secrets.setdefault(spelling, new).leads.add(found.lead)
 
-    def erase(self, text: str, key: str, kinds: list[str]) -> str:
-        """`key` is the name under which a tool's input has `text`, if it does.
+    def erase(self, text: str, lead: str, kinds: list[str]) -> str:
+        """Adds the kind of each secret that it takes out to `kinds`.
 
-        Adds the kind of each secret that it takes out to `kinds`.
+        `lead` is what the finder saw before `text`, such as the name of a tool's field.
         """
-        if not self._spellings:
-            return text
-        for lead, kind in self._fields.get(text, ()) if key else ():
-            if key.endswith(lead.partition(":")[0]):
-                kinds.append(kind)
-                return REDACTED
-        pieces, done = [], 0
-        for start, end, kind in sorted([*self._spans(text), *self._cut_spans(text)]):
-            if start >= done:
+        pieces: list[str] = []
+        done = 0
+        for start, end, kind in sorted(self._spans(text, lead)):
+            # The lines of one key become one mark.
+            if not pieces or (start >= done and text[done:start] not in ("\n", "\\n")):
                 pieces += [text[done:start], REDACTED]
                 kinds.append(kind)
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 
-    def _spans(self, text: str) -> Iterator[tuple[int, int, str]]:
+    def _spans(self, text: str, lead: str) -> Iterator[tuple[int, int, str]]:
         position = 0
-        while match := self._heads.search(text, position):
-            start, position = match.start(), match.start() + 1
-            # The longest head has matched, but a shorter secret may be the one that fits.
-            for head in (match[0][:length] for length in range(len(match[0]), 0, -1)):
-                if head in self._by_head and (span := self._span(text, start, head)):
+        while anchor := self._anchors.search(text, position):
+            position = anchor.start() + 1
+            for offset, length in self._heads_at[anchor[0]]:
+                if span := self._span(text, anchor.start() - offset, length, lead):
                     yield span
-                    position = max(position, span[1] - _LONGEST_OVERLAP)
-                    break
+                    position = max(position, span[1] - _TELLING_START)
+        for cut in _CUT.finditer(text) if self._secrets and ("..." in text or "…" in text) else ():
+            starts = range(cut.start() - _TELLING_START, cut.start() - _HEAD + 1)
+            yield from filter(None, (self._span(text, start, _HEAD, lead) for start in starts))
 
-    def _cut_spans(self, text: str) -> Iterator[tuple[int, int, str]]:
-        if "\n..." in text or "…" in text:
-            for cut in _CUT.finditer(text):
-                end = cut.start()
-                for start in range(max(0, end - _HEAD), end):
-                    if kind := self._stumps.get(text[start:end]):
-                        yield start, end, kind
+    def _span(self, text: str, start: int, length: int, lead: str) -> tuple[int, int, str] | None:
+        if start >= 0 and (head := text[start : start + length]) in self._by_head:
+            for end, secret in self._matches(text, start, head):
+                if _stands_as_secret(secret, text, start, end, lead):
+                    return start, end, secret.kind
+        return None
 
-    def _span(self, text: str, start: int, head: str) -> tuple[int, int, str] | None:
+    def _matches(self, text: str, start: int, head: str) -> Iterator[tuple[int, _Secret]]:
+        """The secrets that begin at `start`, whole or cut short, the longest first."""
         window, candidates = text[start : start + self._longest[head]], self._by_head[head]
         place = bisect_right(candidates, window)
         neighbours = candidates[max(0, place - 1) : place + 1]
-        for length, secret in sorted((_shared_length(s, window), s) for s in neighbours)[::-1]:
-            kind, lead, is_word = self._spellings[secret]
-            end = start + length
-            edges = text[end : end + 1] + ("" if lead else text[max(0, start - 1) : start])
-            if length < len(secret) and "://" in secret:  # harmless addresses begin alike
-                continue
-            if not is_word or (length == len(secret) and not re.search("[A-Za-z0-9]", edges)):
-                return start + lead, end, kind
-        return None
+        shared, nearest = max((shared_length(s, window), s) for s in neighbours)
+        if shared < len(nearest) and self._secrets[nearest].goes_everywhere:
+            is_cut = shared >= _TELLING_START or _CUT.match(text, start + shared)
+            if is_cut and not is_ordinary(window[:shared]):
+                yield start + shared, self._secrets[nearest]
+        for length in (shared, *range(min(shared - 1, _TELLING_START), len(head) - 1, -1)):
+            if secret := self._secrets.get(window[:length]):
+                yield start + length, secret
 
 
-def _shared_length(secret: str, window: str) -> int:
-    if window.startswith(secret):
-        return len(secret)
-    return next(n for n, character in enumerate(secret) if window[n : n + 1] != character)
+def _is_distinctive(value: str) -> bool:
+    if len(value) < (9 if value.isdigit() else _HEAD):
+        return False
+    is_passphrase = len(value) >= 16 and len(re.split("[ -]", value)) >= 3
+    return not is_ordinary(value) or (is_passphrase and not has_telling_word(value))
+
+
+def _stands_as_secret(secret: _Secret, text: str, start: int, end: int, lead: str) -> bool:
+    if not secret.is_word:
+        return True
+    if re.match(r"[A-Za-z\d]", text[end : end + 1]):
+        return False
+    earlier = text[max(0, start - 200) : start] if start else lead
+    before = plain(f"\n{earlier}").rpartition("\n")[2]
+    if secret.goes_everywhere and not re.search(r"[A-Za-z\d]\Z", before):
+        return True
+    if not before.strip() or before.endswith('"="'):  # alone, or as the answer to a question
+        return "" in secret.leads and not re.match(r"[\w./-]| \w", line_after(text, end, 2))
+    has_lead = any(before[-length:] in secret.leads for length in range(1, LONGEST_LEAD + 1))
+    return has_lead or _CALLED_A_PASSWORD.search(before[-80:]) is not None
+
+
+def _rarity(character: str) -> int:
+    place = _COMMONEST_FIRST.find(character)
+    return len(_COMMONEST_FIRST) if place < 0 else place
 
 
 def _trie(words: list[str]) -> str:
-    """A pattern for the longest of some sorted words, which tries each shared start once."""
-    if len(words) == 1:
-        return re.escape(words[0])
-    branches = [
+    """A pattern for some sorted words of one length, which tries each shared start once."""
+    if len(words[0]) == 1:
+        return f"[{re.escape(''.join(words))}]"
+    branches = (
         re.escape(first) + _trie([word[1:] for word in same])
-        for first, same in groupby(words, lambda word: word[:1])
-        if first
-    ]
-    return f"(?:{'|'.join(branches)}){'?' if words[0] == '' else ''}"
+        for first, same in groupby(words, lambda word: word[0])
+    )
+    return f"(?:{'|'.join(branches)})"

@@ -1,59 +1,141 @@
-"""Running Kingfisher and our own rules over a session's text, a batch at a time."""
+"""Running every rule over a session's texts, a batch at a time."""
 
-from collections.abc import Iterator
+import base64
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ccsd.share.secrets import assignments, commands, places, tokens
-from ccsd.share.secrets.text import SEPARATOR, Found, Text
-from ccsd.share.secrets.values import is_placeholder
+from ccsd.share.secrets import columns, fields, literals, nearby, places, shapes, values
+from ccsd.share.secrets.eraser import Eraser
+from ccsd.share.secrets.random_text import RandomText
+from ccsd.share.secrets.text import Found, Source, Text, found_at, shared_length
 
+if TYPE_CHECKING:
+    from kingfisher_sdk import Scanner
+
+Rule = Callable[[Text], Iterable[Found]]
+
+# Where several find the same secret, the first gives it its kind. Random text comes last.
+RULES: tuple[Rule, ...] = (
+    shapes.private_keys,
+    shapes.prefixed_tokens,
+    places.placed_values,
+    places.cookies,
+    fields.named_values,
+    columns.in_columns,
+    columns.in_inserts,
+    columns.in_dumps,
+    nearby.near_a_telling_word,
+    nearby.listed_under_a_heading,
+    nearby.in_a_source_of_secrets,
+    literals.with_symbols,
+    literals.nameless_literals,
+)
 _BATCH = 1 << 18
 _OVERLAP = 1 << 15  # more than the longest secret
-_RULES = (
-    tokens.private_keys,
-    tokens.prefixed_tokens,
-    places.in_urls,
-    places.in_headers,
-    commands.in_commands,
-    assignments.assignments,
-)
+_DEEPEST_BASE64 = 3
+_BASE64 = re.compile(r"[A-Za-z\d+/_-]{8,}={0,2}")
+_EDITED_VALUE = re.compile(r"""[^\s"'`=,;]+""")
 
 
-class Finder:
-    def __init__(self, rule_cache: Path) -> None:
+def kingfisher(rule_cache: Path) -> Rule:
+    """The scanner's rules, which know some hundred kinds of token."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    def load() -> "Scanner":
         # Only a Validator or a Revoker would use the network, and ccsd makes neither.
         from kingfisher_sdk import Rules, Scanner
 
-        self._scanner = Scanner(Rules(cache_dir=rule_cache))
-        self._found: dict[Found, None] = {}
-        self._batch: list[str] = []
-        self._size = 0
+        return Scanner(Rules(cache_dir=rule_cache))
 
-    def read(self, text: str) -> None:
-        for start in range(0, len(text), _BATCH):
-            self._batch.append(text[start : start + _BATCH + _OVERLAP])
-            self._size += len(self._batch[-1])
-            if self._size >= _BATCH:
-                self._scan()
+    scanner = ThreadPoolExecutor(1).submit(load)  # 0.3 s, in which the session can be read
 
-    def finish(self) -> list[Found]:
-        self._scan()
-        return list(self._found)
-
-    def _scan(self) -> None:
-        text = Text(SEPARATOR.join(self._batch).encode())
-        self._batch, self._size = [], 0
-        for rule in (*_RULES, self._kingfisher):
-            self._found.update(dict.fromkeys(rule(text)))
-
-    def _kingfisher(self, text: Text) -> Iterator[Found]:
-        for finding in self._scanner.scan(text.masked):
+    def scan(text: Text) -> Iterator[Found]:
+        for finding in scanner.result().scan(text.ascii):
             start, end = finding.location["start_offset"], finding.location["end_offset"]
-            secret = finding.secret.encode()
-            if (inside := text.masked.find(secret, start, end)) >= 0:
-                start, end = inside, inside + len(secret)
+            if (inside := text.ascii.find(finding.secret.encode(), start, end)) >= 0:
+                start, end = inside, inside + len(finding.secret)
             value = text.data[start:end]
             # The invisible ones are hosts and user names that a validation would need.
-            if finding.visible and b"\0" not in value and not is_placeholder(value):
-                kind = finding.rule_id.rpartition(".")[2].replace("-", " ")
-                yield Found(kind, value, text.data[max(0, start - 1) : start])
+            if finding.visible and "\0" not in value and value.isascii():
+                if not (values.is_placeholder(value) or values.is_ordinary(value)):
+                    kind = finding.rule_id.rpartition(".")[2].replace("-", " ")
+                    yield found_at(kind, text.data, start, value)
+
+    return scan
+
+
+def masked(text: str) -> str:
+    """By our own rules alone, since the scanner takes too long to load for one short text."""
+    finder = Finder()
+    finder.read(text)
+    return Eraser(finder.finish()).erase(text, "", [])
+
+
+class Finder:
+    def __init__(self, *more_rules: Rule) -> None:
+        self._random = RandomText()
+        self._rules = (*RULES, *more_rules, self._random.read)
+        self._found: dict[Found, None] = {}
+        self._batches: defaultdict[Source, list[str]] = defaultdict(list)
+        self._sizes: Counter[Source] = Counter()
+        self._replacements: list[tuple[str, Found]] = []
+
+    def read(self, text: str, source: Source = Source.UNKNOWN) -> None:
+        for start in range(0, len(text), _BATCH):
+            piece = text[start : start + _BATCH + _OVERLAP]
+            self._batches[source].append(piece)
+            self._sizes[source] += len(piece)
+            if self._sizes[source] >= _BATCH:
+                self._scan(source)
+
+    def read_edit(self, old: str, new: str) -> None:
+        """What takes the place of a secret is one too."""
+        same = shared_length(old, new)
+        start = max(old.rfind(mark, 0, same) for mark in " \t\n\"'`=,;") + 1
+        before, after = _EDITED_VALUE.match(old, start), _EDITED_VALUE.match(new, start)
+        if before and after:
+            self._replacements.append((before[0], found_at("", new, start, after[0])))
+
+    def finish(self, own_ids: Iterable[str] = ()) -> list[Found]:
+        self._random.harmless.update(own_ids)
+        self._scan_all()
+        decoded: set[str] = set()
+        for _ in range(_DEEPEST_BASE64):
+            for found in [*self._found, *self._random.unexplained()]:
+                if found.value not in decoded:
+                    decoded.add(found.value)
+                    self._look_inside(found)
+            self._scan_all()
+        secrets = [*self._found, *self._random.unexplained()]
+        kinds = {found.value: found.kind for found in reversed(secrets)}
+        for old, new in self._replacements:
+            is_literal = values.could_be_password(new.value) or new.lead.endswith(('"', "'"))
+            if old in kinds and is_literal and not values.is_placeholder(new.value):
+                kinds[new.value] = kinds[old]
+                secrets.append(new._replace(kind=kinds[old]))
+        return secrets
+
+    def _look_inside(self, found: Found) -> None:
+        """What a secret in base64 holds may stand elsewhere in the session, decoded."""
+        if _BASE64.fullmatch(found.value):
+            with suppress(ValueError):
+                inside = base64.urlsafe_b64decode(found.value + "==").decode().strip()
+                if re.fullmatch(r"[ -~]{6,200}", inside) and not re.search(r'[{"]|\w=| ', inside):
+                    password = inside.partition(":")[2] or inside  # `user:password`
+                    self._found[Found(found.kind, password)] = None
+                elif re.fullmatch(r"[\s -~]+", inside):
+                    self.read(inside)
+
+    def _scan_all(self) -> None:
+        for source in list(self._batches):
+            self._scan(source)
+
+    def _scan(self, source: Source) -> None:
+        text = Text(self._batches.pop(source), source)
+        del self._sizes[source]
+        for rule in self._rules:
+            self._found.update(dict.fromkeys(rule(text)))

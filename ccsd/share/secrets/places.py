@@ -1,76 +1,254 @@
-"""Secrets known by where they stand: in a URL or a header."""
+"""Secrets known by where they stand: in a URL, a header, a command line or a statement."""
 
-import base64
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
 
-from ccsd.share.secrets.text import BARE, CLOSING, Found, Text, after
-from ccsd.share.secrets.values import KEYWORD, is_code, is_placeholder, is_words, looks_random
+from ccsd.share.secrets import values
+from ccsd.share.secrets.names import has_telling_word
+from ccsd.share.secrets.text import BARE, VALUE, Found, Text, found_at, value_of
 
-_HEADER = r"""(?:(?:\\?["'])?\]?[ ]?[:=]|["'],)[ ]?(?:[fb]?\\?["'`])?"""
 
-# People escape nothing in their passwords, so one runs to the `@` before a likely host, or else
-# to the last `@`.
-_IN_URL = r"""(?:(?!://)[^\s"'`\0]|["'`](?![\s,:;)\]}]))"""
-_HOST = r"""(?:[a-z\d-]++(?:(?:\.[a-z\d-]++)+(?::\d++)?|:\d++)|localhost)(?![^\s/?"'`,)<\\])"""
-_URL_PASSWORD = after(
-    "://",
-    r"""[^\s/:"'`<>\0\[]{0,100}+:(?!\d{2,5}(?:/|["'`>]))"""
-    rf"(?=(?>(?:(?!@){_IN_URL})*)@)({_IN_URL}+?(?=@{_HOST})|{_IN_URL}+(?<!/)(?=@))",
-)
-_URL_TOKENS = [
-    *after("://", r"([\w-]{20,200}+)@"),
-    *after(r"\? &", r"(?:key|sig|signature|x-amz-signature|x-goog-signature)=([\w%+/=-]{16,}+)"),
-    *after(r"hooks\.slack\.com/", r"\w+/(\w+/\w+/\w{16,})"),
-    *after("/api/webhooks/", r"\d+/([\w-]{30,})"),
+def _anything(value: str) -> bool:
+    return not (values.is_placeholder(value) or values.is_location(value) or value[0] == "-")
+
+
+def _no_name(value: str) -> bool:
+    """Here code may have a variable, and a manual the word "token"."""
+    is_one_word = values.is_ordinary(value) and " " not in value
+    is_a_name = is_one_word and (has_telling_word(value) or "_" in value)
+    return _anything(value) and not (is_a_name or values.is_code(value))
+
+
+def _no_example(value: str) -> bool:
+    return _anything(value) and value.lower() not in ("pass", "password", "secret", "token", "pwd")
+
+
+def _no_port(value: str) -> bool:
+    return _anything(value) and not re.fullmatch(r"[\d.]+:[\d:]+", value)
+
+
+def _issued(value: str) -> bool:
+    return len(value) >= 12 and values.could_be_password(value)
+
+
+class Place(NamedTuple):
+    kind: str
+    example: str
+    words: str  # only lines with one of these are searched; see `Text.offsets`
+    pattern: str  # the secret is its group, or without one the value that follows it
+    accepts: Callable[[str], bool] = _anything
+
+
+def _option(example: str, programs: str, letters: str, gap: str = " ?") -> Place:
+    """A password after one of a program's short options. Case matters: `-P` is often a port."""
+    pattern = rf"(?<![\w-])(?:{programs})(?:(?!&&|[|;] ).){{0,1000}}? -[{letters}]{gap}"
+    words = "|".join({f" -{letter.lower()}" for letter in letters})
+    return Place("password in a command", example, words, pattern, _no_port)
+
+
+_URL, _HEADER, _COMMAND = "password in a URL", "authorization header", "password in a command"
+_IN_URL = r"""(?:(?!://)[^\s"'`]|["'`](?=[^\s,:;)\]}]))"""
+_HOST = r"(?:[\w-]+(?:\.[\w-]+)+|[\w-]+:\d+|localhost)(?![^\s/?:\"'`,)<])"
+_HEADER_SIGN = r"""["']?\]?[ ]?[:=,][ ]?[fb]?["'`]?"""
+_STRING = r"""["'][^"'\n]{1,200}["']"""
+
+PLACES = [
+    # People escape nothing in a password, so it runs to the `@` before a likely host or the last.
+    Place(
+        _URL,
+        "postgres://app:<secret>@db/app",
+        "://",
+        rf"""://[^\s/:"'`<>\[]{{0,100}}:(?!\d{{2,5}}[/"'`>])"""
+        rf"({_IN_URL}{{1,2000}}?(?=@{_HOST})|{_IN_URL}{{1,2000}}(?<!/)(?=@))",
+        _no_example,
+    ),
+    Place(_URL, "app:<secret>@tcp(db)/app", "@", r"""\w:([^\s:"'`]{1,100})@tcp\("""),
+    Place(
+        _URL,
+        "sqlplus app/<secret>@db",
+        "@",
+        r"(?:(?:sqlplus|impdp|expdp)(?: -\w+)* |:thin:)\w+/(\S{1,100})@",
+    ),
+    Place("token in a URL", "https://<secret>@host", "://", r"://([\w-]{12,200})[@:]", _issued),
+    Place(
+        "token in a URL",
+        "https://host/f?sig=<secret>",
+        "://",
+        r"(?i)[?&](?:sig|[\w-]*signature|code|appid|ticket)=([\w%+/=.~-]{12,})",
+        _issued,
+    ),
+    Place(
+        "token in a URL",
+        "https://host/webhooks/<secret>",
+        "://",
+        r"(?i)(?:hook|hc-ping|/reset|/invite|/magic)[\w./@-]{0,200}/([\w-]{16,})",
+        _issued,
+    ),
+    Place(
+        _HEADER,
+        "Authorization: Bearer <secret>",
+        "auth",
+        rf"(?i)authorization{_HEADER_SIGN}(?:bearer|basic|token|bot|[a-z]*key|splunk|ssws) "
+        r"(?![a-z]{1,12}[,.]? [a-z]+ |[a-z]{1,7}(?:[\s.,`]|$))",
+        _no_name,
+    ),
+    Place(
+        _HEADER,
+        "Authorization: <secret>",
+        "auth",
+        rf"(?i)authorization{_HEADER_SIGN}(?:[a-z-]+ )?",
+        values.could_be_password,
+    ),
+    _option("mysql -u root -p<secret> app", r"mysql\w*|mariadb[\w-]*|7za?|rar|unrar", "p", ""),
+    _option("sshpass -p <secret> ssh host", "sshpass(?= -[vp])", "p"),
+    _option(
+        "docker login -u me -p <secret>",
+        r"mongo\w*|\w+ login|cqlsh|cypher-shell|security|useradd|usermod|rabbitmqadmin",
+        "p",
+    ),
+    _option("redis-cli -a <secret>", "redis-cli|valkey-cli", "a", " "),
+    _option("sqlcmd -P <secret>", r"sqlcmd|bcp|isql|mosquitto_\w+|ipmitool|zip|unzip", "P"),
+    _option("ldapsearch -w <secret>", r"ldap[a-z]+|security add-[\w-]+", "w"),
+    _option("ssh-keygen -N <secret>", "ssh-keygen", "NP", " "),
+    _option("openssl enc -k <secret>", "openssl", "kK", " "),
+    Place(_COMMAND, "openssl rsa -passin pass:<secret>", "pass", r" -pass(?:in|out|word)? pass:"),
+    _option("snmpwalk -c <secret>", r"snmp[a-z]+", "cAX", " "),
+    Place(
+        _COMMAND,
+        "htpasswd -b file me <secret>",
+        "pass",
+        r"htpasswd (?:-\w+ )*?-(?:(?=\w*n)\w*b\w*|\w*b\w* (?:-\w+ )*\S+) \S+ ",
+    ),
+    Place(
+        _COMMAND,
+        "gh secret set NAME --body <secret>",
+        "secret|secure",
+        r"(?:secrets? (?:set|create|put)|put-parameter).{0,300}? (?:--body|--value|-b)[ =]",
+    ),
+    Place(
+        _COMMAND,
+        "curl -u me:<secret> host",
+        " -",
+        r"\b(?:curl|https?|lftp|smbclient)\b.{0,1000}? "
+        r"(?:-[a-zA-Z]{0,4}[uUa]|--(?:proxy-)?user|--auth)"
+        rf"""[ =]?(?:'[\w.@+\\/-]*[:%,]([^'\n]+)'|"[\w.@+\\/-]*[:%,]([^"\n]+)"|"""
+        rf"[\w.@+\\/-]*[:%,]({BARE}+))",
+    ),
+    Place(
+        _COMMAND,
+        "curl -u <secret>: host",
+        " -u| --user",
+        r"""(?:-u|--user) ["']?([\w-]+):""",
+        _issued,
+    ),
+    Place(
+        _COMMAND,
+        "echo <secret> | sudo -S ls",
+        " -s|pass|secret",
+        r"""(?:echo(?: -n)?|printf(?: ['"]?%s['"]?)?) (?=[^|]{1,200}\|[^|]{0,120}?"""
+        r"(?:sudo -S|-stdin|--stdin|secrets? (?:create|set|put|versions)))",
+    ),
+    Place(
+        _COMMAND, "echo me:<secret> | chpasswd", "pass", r"""\w:([^\s'"]+)['"]? ?\| ?.*chpasswd"""
+    ),
+    Place(
+        _COMMAND,
+        "rabbitmqctl add_user me <secret>",
+        "rabbitmq",
+        r"rabbitmqctl (?:add_user|change_password) \S+ ",
+    ),
+    Place(
+        _COMMAND,
+        "requirepass <secret>",
+        "pass|auth",
+        r"\b(?:requirepass|masterauth) (?=\S+(?: -|$))",
+    ),
+    Place(_COMMAND, "> AUTH <secret>", "auth", r"(?:^|> )AUTH (?:\w+ )?(?=\S+$)", _no_name),
+    Place(
+        "password",
+        "CREATE USER me IDENTIFIED BY '<secret>'",
+        "identified",
+        r"""\bIDENTIFIED BY (?=\w+(?:;|$))|(?i:identified(?: with \w+)? (?:by|as) )(?=['"])""",
+    ),
+    Place(
+        "password",
+        "ALTER USER me WITH PASSWORD '<secret>'",
+        "pass",
+        r"(?i)\b(?:(?:with|encrypted|login|user \S+|role \S+) password |password\()(?=')",
+    ),
+    Place(
+        "password",
+        "smtp.example.com:587 me@example.com:<secret>",
+        "@",
+        r"(?<![\w/:.])[\w.+-]+@[\w.-]+\.[a-z]+:(?!/|\d+\b)",
+        values.looks_like_password,
+    ),
+    Place(
+        "password",
+        "machine host login me password <secret>",
+        "pass",
+        r"\blogin \S+ password (?=\S+$)",
+    ),
+    Place(
+        "password",
+        "db:5432:app:me:<secret>",
+        ":543|:643|:*:",
+        r"^[\w.*-]+:(?:\d+|\*):[\w*-]+:[\w.@*-]+:(\S+)$",
+    ),
+    Place(
+        "password",
+        "auth=('me', '<secret>')",
+        "auth",
+        rf"auth ?= ?\({_STRING}, ?(?=[\"'])",
+        _no_name,
+    ),
+    Place(
+        "password",
+        "PIN: <secret>",
+        "pin",
+        r"(?:\b|_)(?:PIN|[Pp]in)\W{0,2}(?:[:=]| is)\W{0,2}(\d{4,12})\b",
+    ),
+    Place(
+        "password hash",
+        "me:$6$<secret>",
+        "$",
+        r"\$(?:2[abxy]|[156y]|apr1|argon2i?d?|scrypt|pbkdf2[\w-]*)\$([\w./$=,+-]{16,})",
+    ),
 ]
-_DSN_HOST = after(r"@tcp\(", "")  # Go's `user:password@tcp(host)/database`
-_DSN_PASSWORD = re.compile(rb"([^\s:\"'`\0]{1,60}):\w")
-_AUTHORIZATION = after("authorization", _HEADER + rf"(?:[a-z-]{{3,12}}[ ])?((?>{BARE}{{4,}}))")
-_BEARER = after("bearer", r"[ ]([\w.~+/=-]{12,}+)")
-_VALUE_END = re.compile(rb"""[\r\n"'`\\]|$""")
-_COOKIES = after("cookie", rf"(?:{_HEADER}|[ ][\"']?)([\w.-]++=(?:;[ ]|[^\s\0'`])+)")
-_COOKIE = re.compile(rf"""(?:^|; ?)([\w.-]+=)(?:\\?")?((?:(?!;){BARE})+)""".encode())
-_COOKIE_SETTINGS = (b"path=", b"domain=", b"expires=", b"max-age=", b"samesite=", b"priority=")
-_NAMES_A_LOGIN = re.compile(rb"(?i)sess|sid|jwt|login|remember")
+
+_COOKIES = re.compile(
+    rf"""(?i)(?:cookie(?:{_HEADER_SIGN}| ["']?)| -b ["']?)([\w.-]+=(?:; |[^\s'`])+)"""
+)
+_COOKIE = re.compile(rf"""([\w.-]+)="?((?:(?!;){BARE})+)""")
+_COOKIE_SETTINGS = ("path", "domain", "expires", "max-age", "samesite", "priority")
 
 
-def in_urls(text: Text) -> Iterator[Found]:
-    passwords = [text.found("password in a URL", match) for match in text.matches(_URL_PASSWORD)]
-    for host in text.matches(_DSN_HOST):
-        if match := _DSN_PASSWORD.match(text.before(host.start())):
-            passwords.append(Found("password in a URL", match[1][::-1], b":"))
-    yield from (found for found in passwords if not is_placeholder(found.value))
-    for match in text.matches(_URL_TOKENS):
-        if looks_random((found := text.found("token in a URL", match)).value):
-            yield found
+def placed_values(text: Text) -> Iterator[Found]:
+    @cache
+    def lines_with(words: str) -> str:
+        return "\n".join(dict.fromkeys(text.data[start:end] for start, end in text.lines(words)))
+
+    for place in PLACES:
+        if lines := lines_with(place.words):
+            for match in re.finditer(place.pattern, lines, re.M):
+                if match.lastindex:
+                    start, value = match.start(match.lastindex), match[match.lastindex]
+                elif following := VALUE.match(lines, match.end()):
+                    start, value = value_of(following)
+                else:
+                    continue
+                if value and place.accepts(value):
+                    yield found_at(place.kind, lines, start, value)
 
 
-def in_headers(text: Text) -> Iterator[Found]:
-    for match in text.matches(_AUTHORIZATION + _BEARER):
-        found = text.found("authorization header", match)
-        found = found._replace(value=found.value.rstrip(CLOSING))
-        value = found.value
-        if is_words(value.rstrip(b"=")) or is_code(value):
-            has_scheme = found.lead.lower().endswith((b"bearer ", b"basic ", b"token "))
-            is_whole = len(value) >= 16 or _VALUE_END.match(text.data, match.end())
-            if not (has_scheme and is_whole) or KEYWORD.search(value) or b"_" in value:
-                continue
-        if not is_placeholder(value):
-            yield found
-            if found.lead.lower().endswith(b"basic "):
-                with suppress(ValueError):
-                    password = base64.b64decode(found.value).decode().partition(":")[2]
-                    yield Found("password", password.encode(), b":")
-    for match in text.matches(_COOKIES):
-        yield from cookies(text.found("cookie", match).value)
-
-
-def cookies(header: bytes) -> Iterator[Found]:
-    """Any of them may be the login. One like `theme=light` goes only where its name stands."""
-    for name, value in _COOKIE.findall(header):
-        if name.lower() not in _COOKIE_SETTINGS and not is_placeholder(value):
-            is_login = KEYWORD.search(name) or _NAMES_A_LOGIN.search(name)
-            is_telling = len(value) >= (10 if value.isdigit() else 16) or looks_random(value, 6)
-            yield Found("cookie", value, name, is_local=not (is_login or is_telling))
+def cookies(text: Text) -> Iterator[Found]:
+    """Any of them may be the login, whatever its name."""
+    for start, end in text.lines("cookie| -b "):
+        for header in _COOKIES.finditer(text.data, start, end):
+            for name, value in _COOKIE.findall(header[1]):
+                is_login = has_telling_word(name) or re.search("(?i)sess|sid|login", name)
+                if name.lower() not in _COOKIE_SETTINGS and not values.is_placeholder(value):
+                    if is_login or not values.is_ordinary(value):
+                        yield Found("cookie", value, f"{name}=")
