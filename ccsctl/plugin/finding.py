@@ -52,7 +52,7 @@ def find(caller: Caller, call: Call, given: FindInput) -> Answer:
     print_sessions(inner, sessions[:_MOST_TITLES], with_project=True)
     columns = "Columns: marks (* open, [A] archived), id, title, project, updated, messages."
     shown = f"The newest {min(len(sessions), _MOST_TITLES)} of {len(sessions)}."
-    return Answer(f"{shown} {columns}\n{quoted(table.getvalue(), _SOURCE)}")
+    return Answer(f"{shown} {columns}\n{_quote(Answer(table.getvalue())).text}")
 
 
 def search(caller: Caller, call: Call, given: SearchInput) -> Answer:
@@ -88,4 +88,7 @@ def _own_conversation(caller: Caller, call: Call) -> list[str]:
 
 
 def _quote(answer: Answer) -> Answer:
-    return Answer(quoted(answer.text, _SOURCE), failed=answer.failed)
+    """These tools run without a prompt, so no secret of another session may reach the model."""
+    from ccsd.share.secrets.finder import masked
+
+    return Answer(quoted(masked(answer.text), _SOURCE), failed=answer.failed)

@@ -1,4 +1,6 @@
+import random
 import re
+from base64 import b64encode
 
 from ccsctl.plugin.running import MOST_CHARACTERS
 
@@ -52,3 +54,14 @@ def test_input_never_becomes_an_option(home, call):
     assert "Usage" not in call("search", query="--help")["text"]
     assert call("show", session="--json")["failed"]
     assert call("search", query="run", since="--json")["failed"]
+
+
+def test_secrets_of_other_sessions_are_masked(home, call):
+    key, password = b64encode(random.Random(1).randbytes(33)).decode(), f"Otter{2**10}!"
+    session = home.session().turn(f"deploy with {key}", f"the deploy has DB_PASSWORD={password}")
+    home.run("status", "--wait")
+    asked = {"find": "words", "search": "query", "brief": "session", "show": "session"}
+    for name, field in asked.items():
+        text = call(name, **{field: session.id if field == "session" else "deploy"})["text"]
+        assert "[REDACTED]" in text and session.id[:8] in text
+        assert key[8:20] not in text and password not in text
