@@ -22,6 +22,7 @@ from ccsd.reading.tool_panels import panels
 Records = Iterable[Mapping[str, Any]]
 
 _WHOLE = Detail(tools=True, thinking=True, longest_text=sys.maxsize)
+_MOST_SEARCHES = 100  # each takes as long as the text is
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _LINE_END_OR_TAG = re.compile(r'\n|</?[a-z][a-z_-]{2,30}(?: id="\w{1,16}")?>')
 # Claude Code's own words, which entries show in other ways.
@@ -72,7 +73,8 @@ def unshown(text: str, shown: str, lines: Container[str] = ()) -> bool:
         return False
     pieces = {piece.strip() for piece in _LINE_END_OR_TAG.split(_COLOUR.sub("", text))}
     pieces -= {line.strip() for line in _LINE_END_OR_TAG.split(shown)}
-    return any(piece not in lines and piece not in shown for piece in pieces)
+    rest = [piece for piece in pieces if piece not in lines]
+    return len(rest) > _MOST_SEARCHES or any(piece not in shown for piece in rest)
 
 
 def _source(name: str, records: Records) -> Transcript:

@@ -20,9 +20,7 @@ _HIDING_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _HUMAN = {"kind": "human"}
 _OWN_TAG = re.compile(r"<(?:command-|bash-|local-command-|task-notification|user-memory)")
 _TAG = re.compile(r"<(/?[A-Za-z][^<>]*)>")
-_TRANSCRIPT = re.compile(
-    r"""(?<![^\s"'(])(?:[~/]|[A-Z]:\\)[^\n"']{0,600}?[/\\][\da-f-]{36}\.jsonl"""
-)
+_TRANSCRIPT = re.compile(r"(?<=transcript at: ).{1,1000}?\.jsonl")
 
 
 def disarmed(records: Iterable[Json], transcript: str) -> Iterator[Json]:
