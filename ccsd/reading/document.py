@@ -107,6 +107,9 @@ def _entries(source: Transcript, side_files: dict[str, Transcript]) -> list[Entr
             found += entries
             if rest:
                 text = "\n".join(["Also in this message:", *rest]).replace("\x1b", "␛")
+                for prompt in (entry.text for entry in entries if entry.kind == "prompt"):
+                    for words in prompt.split("\n")[:_MOST_SEARCHES]:
+                        text = text.replace(words, "[as above]") if " " in words.strip() else text
                 found.append(Entry("notice", text, source.position(offset), None))
             offset += len(line)
     return found
