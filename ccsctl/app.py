@@ -25,6 +25,7 @@ from ccsctl.commands import (
     sessions,
     sharing,
     snapshots,
+    sync,
     view,
 )
 from ccsctl.launch.relay_rules import is_read_by_user, terminal_width
@@ -44,7 +45,7 @@ for group in (
     *(sessions, picker, open, search, reading, view),
     activity,
     *(changes, pinning),
-    *(sharing, snapshots),
+    *(sharing, snapshots, sync),
     *(control, service, hooks),
 ):
     app.add_typer(group.app)

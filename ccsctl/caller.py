@@ -74,15 +74,18 @@ class Caller:
 
     def confirm(self, question: str, otherwise: str) -> bool:
         """`otherwise` says how to answer in advance, for when no one is there to ask."""
+        return self.prompt(f"{question} [y/N]", otherwise).lower() in ("y", "yes")
+
+    def prompt(self, question: str, otherwise: str) -> str:
         self.run_locally()
         self.out.flush()
-        self.err.write(f"{text.plain(question)} [y/N] ")
+        self.err.write(f"{text.plain(question)} ")
         self.err.flush()
         answer = sys.stdin.readline() if sys.stdin else ""
         if not answer:
             self.err.write("\n")
             raise CcsdError(f"no answer, so nothing was done; {otherwise}", "refused")
-        return answer.strip().lower() in ("y", "yes")
+        return answer.strip()
 
     def path(self, typed: str) -> str:
         if typed == "~" or typed.startswith("~/"):

@@ -67,7 +67,8 @@ _STATE_MARKS = {"archived": "[A]", "pending": "[P]", "expired": "expired", "tras
 
 def marks(session: SessionRow) -> str:
     activity = None if session.activity == "idle" else session.activity
-    words = (activity, _STATE_MARKS.get(session.state), "pinned" if session.pinned else None)
+    state = f"@{session.machine}" if session.machine else _STATE_MARKS.get(session.state)
+    words = (activity, state, "pinned" if session.pinned else None)
     return ("*" if session.liveness == "open" else "") + " ".join(filter(None, words))
 
 

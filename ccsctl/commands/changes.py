@@ -1,5 +1,6 @@
 """rename, archive, restore, dedupe, log, delete, relocate and adopt."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import DryRun, Force, Json, Project, Ref, Refs, Yes
 from ccsctl.commands.reporting import exit_if_refused, report
+from ccsctl.commands.sync import with_answers
 from ccsctl.moments import duration_seconds
 from ccsctl.requests import Requester
 from ccsctl.tables import Column, print_table
@@ -122,14 +124,20 @@ def restore(
         str | None,
         typer.Option("--from", "-p", metavar="PROJECT", help="Look for REF only in this project."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", "-f", help="Even if it is open on another machine.")
+    ] = False,
     json: Json = False,
 ) -> None:
-    """Bring back archived, expired or trashed sessions, or cancel a pending archive."""
+    """Bring back archived, expired, trashed or remote sessions, or cancel a pending archive."""
     caller = Caller.of(context)
     if bool(refs) == everything or (everything and (directory or project)):
         raise typer.BadParameter("give sessions, or --all by itself")
     target = caller.path(directory) if directory else None
-    changes = caller.ask(Restore(refs or [], caller.scope(project), everything, target))
+    request = partial(Restore, refs or [], caller.scope(project), everything)
+    changes = with_answers(
+        caller, lambda place, anyway: caller.ask(request(target or place, force or anyway))
+    )
     report(caller, changes, json=changes if json else None, if_none="Nothing is archived.")
     if any(change.outcome == "relocated" for change in changes):
         caller.warn(REWIND_NOTE)

@@ -8,6 +8,7 @@ import typer
 
 from ccsctl import text
 from ccsctl.caller import Caller
+from ccsctl.commands import sync
 from ccsctl.commands.changes import ccs_directory
 from ccsctl.commands.options import Json
 from ccsctl.tables import print_fields
@@ -79,7 +80,8 @@ def status(
             ("Working on", f"{work.name}, {work.done * 100 // work.total}%")
             for work in state.unfinished
         ),
-        *(("Attention", problem) for problem in state.problems),
+        *sync.fields(caller, state.sync),
+        *(("Attention", each) for each in state.problems if each not in state.sync.troubles),
     ]
     print_fields(caller, fields)
 

@@ -6,9 +6,10 @@ import signal
 from typing import Annotated, NoReturn
 
 import typer
+from msgspec.structs import replace
 
 from ccsctl.caller import Caller
-from ccsctl.commands import sessions
+from ccsctl.commands import sessions, sync
 from ccsctl.commands.options import Force, Project, Ref
 from ccsd.errors import CcsdError
 from ccsd.protocol.open import PrepareOpen
@@ -40,7 +41,10 @@ def open_session(
 
     caller.run_locally()
     pid = os.getpid()
-    plan = caller.ask(PrepareOpen(ref, caller.scope(project), force, pid, start_of(pid) or ""))
+    request = PrepareOpen(ref, caller.scope(project), force, pid, start_of(pid) or "")
+    plan = sync.with_answers(
+        caller, lambda place, anyway: caller.ask(replace(request, directory=place, anyway=anyway))
+    )
     session = plan.session
     if plan.action == "ask":
         question = f"Cannot tell whether {session.id[:8]} is open: {plan.reason}. Resume it anyway?"

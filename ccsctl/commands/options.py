@@ -11,7 +11,7 @@ from ccsctl.launch.connect import connect_if_running
 from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
-from ccsd.protocol.sessions import ListSessions
+from ccsd.protocol.sessions import FINDABLE, ListSessions
 
 _MOST_COMPLETIONS = 50
 
@@ -20,7 +20,7 @@ def complete_ref(incomplete: str) -> list[tuple[str, str]]:
     """Ids with their titles. Pressing Tab starts no daemon."""
     with suppress(CcsdError):
         if connection := connect_if_running(Locations(os.environ), timeout=1):
-            request = ListSessions(states=["active", "pending", "archived", "expired"])
+            request = ListSessions(states=FINDABLE)
             return [
                 (session.id[: max(8, len(incomplete))], text.one_line(session.title)[:60])
                 for session in exchange(connection, request)

@@ -137,6 +137,7 @@ def _as_markdown(
 
 def _facts(caller: Caller, session: SessionRow) -> list[tuple[str, str]]:
     state = "" if session.state == "active" else f" ({session.state})"
+    state = f" (on {session.machine})" if session.machine else state
     branch = f" on {session.branch}" if session.branch else ""
     return [
         ("Session", session.id + state),

@@ -29,6 +29,7 @@ class StateChoice(StrEnum):
     archived = "archived"
     expired = "expired"
     trashed = "trashed"
+    remote = "remote"
 
 
 @app.command("list", rich_help_panel=PANEL)
@@ -41,7 +42,7 @@ def list_sessions(
         typer.Option(
             "--state",
             metavar="STATE",
-            help="active, pending, archived, expired or trashed. Repeatable.",
+            help="active, pending, archived, expired, trashed or remote. Repeatable.",
         ),
     ] = None,
     headless: Annotated[
@@ -123,6 +124,7 @@ def info(context: typer.Context, ref: Ref, project: Project = None, json: Json =
         ("Project", session.project),
         ("Branch", session.branch),
         ("State", session.state + ", headless" * session.headless + ", pinned" * session.pinned),
+        ("Machine", session.machine),
         ("Liveness", _liveness(session)),
         ("Activity", activity_of(session)),
         ("Created", caller.local_time(session.created_at) if session.created_at else None),

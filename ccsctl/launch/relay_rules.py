@@ -8,6 +8,7 @@ RELAYED = {
     *("archive", "restore", "rename", "dedupe"),
     *("ps", "pin", "unpin"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
+    "sync status",
     "plugin",  # those of its calls that are not safe to repeat ask for ccsctl
 }
 RELAYED_VARIABLES = (

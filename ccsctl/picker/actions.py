@@ -40,6 +40,8 @@ def toggle_archive(ask: Ask, row: SessionRow) -> Notice:
     change = next((each for each in changes if each.outcome == "refused"), changes[0])
     if change.outcome in ("refused", "unchanged"):
         return Notice(f"Left as it is: {change.reason}", is_problem=True)
+    if row.machine:
+        return Notice(f"Brought here from {row.machine}.")
     if row.state == "expired":
         return Notice("Restored from its kept copy.")
     done = {

@@ -31,4 +31,7 @@ def choose(caller: Caller, project: str | None) -> str | None:
     if picker.return_code == 1:
         raise CcsdError("the picker failed; `ccsctl list` and `ccsctl open` do its work")
     picker.finish()
-    return current(caller.ask, chosen).path if chosen else None
+    if chosen is None:
+        return None
+    row = current(caller.ask, chosen)
+    return row.id if row.machine else row.path  # a remote session's path changes as it grows

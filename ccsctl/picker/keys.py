@@ -105,6 +105,7 @@ _HELP = {
         ("pinned", "Stays at the top, after `ccsctl pin`"),
         ("[P]  [A]", "To be archived once it closes; archived"),
         ("expired", "Claude Code removed it, and ccsd kept a copy"),
+        ("@name", "On that machine; Enter brings it here"),
     ],
 }
 

@@ -23,6 +23,7 @@ _DISPOSABLE = (
     *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
     f"{Data.MARKS}/pinned/{_ID}",
     *(f"{Data.STAGING}/tmp????????", f"{Data.STAGING}/inbox-????????"),
+    *(Data.RCLONE_LOCK, Data.SYNC_WORK, f"{Data.SYNC_MACHINES}/{_HEX * 16}"),  # the target has them
     # Receipts: the imported sessions and the snapshots themselves lie elsewhere.
     f"{Data.IMPORTS}/{_HEX * 64}",
     *(f"{Data.SNAPSHOTS}/sessions/{_HEX * 32}.jsonl", f"{Data.SNAPSHOTS}/projects/{_HEX * 32}"),
@@ -100,6 +101,8 @@ def strangers(data: Path, plugin: list[Path]) -> list[Path]:
         return []
     ours = {path for name in (*_DISPOSABLE, *_BOOKKEEPING, _COPIES) for path in data.glob(name)}
     ours.update(plugin)
+    if (data / Data.SYNC_KEY).exists():  # `uninstall` says what that is
+        ours.add(data / Data.SYNC)
     if archived(data):  # a dry run, before they have gone back
         ours.add(data / Data.ARCHIVE)
 

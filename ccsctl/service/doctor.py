@@ -167,5 +167,6 @@ class Doctor:
         yield health.retention(status, diagnosis)
         yield from health.store(status, diagnosis, damaged)
         yield from health.index(status)
+        yield from health.sync(status.sync)
         yield from health.records(diagnosis)
         yield from health.remaining(status, diagnosis)

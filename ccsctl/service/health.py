@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from ccsctl import text
 from ccsctl.service.findings import Finding, note, ok, problem
 from ccsd.claude.settings import DEFAULT_RETENTION_DAYS
 from ccsd.protocol.control import Status
 from ccsd.protocol.service import Diagnosis
+from ccsd.protocol.sync import SyncStatus
 
 _NAMED = 5
+_SILENT_FOR_LONG = timedelta(days=7)
 # A type comes from a transcript, so only what looks like Claude Code's own is repeated.
 _RECORD_TYPE = re.compile(r"[a-z]+(?:[-_][a-z]+)*")
 
@@ -86,6 +89,34 @@ def index(status: Status) -> Iterator[Finding]:
         yield note("index", "still being built, so a search may miss sessions", fix)
 
 
+def sync(state: SyncStatus) -> Iterator[Finding]:
+    """Without names and errors, which can tell of the user's machines and accounts."""
+    fix = "`ccsctl sync status` says more"
+    if state.has_stopped:
+        yield problem("sync", "the backup has stopped", "`ccsctl sync now` says why")
+    elif state.failure:
+        yield note("sync", "the last attempt failed, and it is being repeated", fix)
+    if state.problems:
+        yield problem("sync", "some sessions are not carried", fix)
+    if state.missing_files:
+        detail = f"the target does not hold {text.count(state.missing_files, 'file')} whole"
+        yield note("sync", detail, "if that lasts, run `ccsctl sync now --check` on each machine")
+    if left := state.deleted_elsewhere:
+        detail = f"deleted on another machine, yet still here: {_some(left)}"
+        yield note("sync", detail, "`ccsctl delete` each of them")
+    for machine in state.machines:
+        who = "this machine" if machine.is_this else "another machine"
+        when = (
+            f"last synced {text.age(machine.synced_at)}" if machine.synced_at else "has not synced"
+        )
+        if machine.synced_at and datetime.now(UTC) - machine.synced_at > _SILENT_FOR_LONG:
+            yield note(
+                "sync", f"{who} {when}", "if it is still in use, run `ccsctl sync now` on it"
+            )
+        else:
+            yield ok("sync", f"{who} {when}")
+
+
 def records(diagnosis: Diagnosis) -> Iterator[Finding]:
     if unreadable := diagnosis.unreadable_transcripts:
         detail = f"cannot read {_some(unreadable)}"
@@ -110,7 +141,7 @@ def records(diagnosis: Diagnosis) -> Iterator[Finding]:
 def remaining(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
     """The problems in `status` that no check above has told of."""
     told = [*diagnosis.move_problems, *diagnosis.copy_problems, diagnosis.registry_doubt]
-    told += status.index.problems
+    told += [*status.index.problems, *status.sync.troubles]
     told += [f"cannot read {session_id[:8]}" for session_id in diagnosis.unreadable_transcripts]
     for trouble in status.problems:
         if "ccsctl adopt" in trouble:

@@ -125,6 +125,8 @@ class Removal:
                 "`zstd -d` opens the files; `ccsctl uninstall` takes "
                 f"{'--restore-expired or ' if copies.expired else ''}--erase-copies",
             )
+        if (key := self._data / Data.SYNC_KEY).exists():
+            yield Report("sync", "left", f"the backup, and its key in {key}")
         for path in data_inventory.strangers(self._data, self._plugin.paths):
             yield Report("file", "left", str(path))
         for home, data in data_folders.other_homes(self.locations).items():

@@ -24,6 +24,7 @@ _FILTERS: dict[str, list[State]] = {
     "archived": ["archived"],
     "expired": ["expired"],
     "trashed": ["trashed"],
+    "remote": ["remote"],
     "headless": FINDABLE,
 }
 _OUTCOMES = {

@@ -1,4 +1,4 @@
-"""Every session in the Claude home, the archive and the kept copies, kept current."""
+"""Every session in the Claude home, the archive, the kept copies and on other machines."""
 
 import heapq
 import threading
@@ -10,10 +10,11 @@ from pathlib import Path
 from ccsd.catalog import cache
 from ccsd.catalog.feed import Feed
 from ccsd.catalog.lineage import Lineage, trace
+from ccsd.catalog.remote import RemoteSessions
 from ccsd.catalog.session import Key, Part, Session
 from ccsd.catalog.tree import Tree, Updates
 
-_PLACES = ("home", "archive", "kept")
+_PLACES = ("home", "archive", "kept", "remote")
 # Events take a moment to arrive, so a query looks at the likeliest files by itself.
 _RECENT_SESSIONS = 32
 # watchdog holds back every event for 0.5 s after a file is moved out of the tree.
@@ -32,6 +33,7 @@ class Catalog:
         self._home = Tree("home", str(home), self._earlier)
         self._archive = Tree("archive", str(archive), self._earlier)
         self._by_id: dict[str, list[Session]] = {}
+        self._remote = RemoteSessions(self._by_id)
         self._visible: dict[Key, Session] = {}
         self._cached: dict[str, list[Session]] = defaultdict(list)
         self._recent: dict[Key, None] = {}
@@ -92,6 +94,22 @@ class Catalog:
         with self.lock:
             self._apply({("kept", folder, session_id): copy})
 
+    def set_remote(self, family: str, sessions: list[Session]) -> None:
+        """All that other machines have of a family of ids. Of equal ones, the first is shown."""
+        with self.lock:
+            self._remote.offer(family, sessions)
+            self._arrange_remote(family)
+
+    def family(self, family: str) -> list[Session]:
+        with self.lock:
+            return self._remote.versions(family)
+
+    def _arrange_remote(self, family: str) -> None:
+        before = {s.key: s for s in self._remote.versions(family) if s.place == "remote"}
+        after = {session.key: session for session in self._remote.arrange(family)}
+        gone: Updates = dict.fromkeys(before.keys() - after.keys())
+        self._publish(gone | {key: s for key, s in after.items() if s != before.get(key)})
+
     def set_trashed(self, folder: str, session_id: str, is_trashed: bool) -> None:
         with self.lock:
             key: Key = ("kept", folder, session_id)
@@ -114,6 +132,11 @@ class Catalog:
         return self._by_id.get(session_id) or self._cached.get(session_id, [])
 
     def _apply(self, updates: Updates) -> None:
+        self._publish(updates)
+        for family in self._remote.affected([session_id for _, _, session_id in updates]):
+            self._arrange_remote(family)
+
+    def _publish(self, updates: Updates) -> None:
         changes = [(self._replace(key, session), session) for key, session in updates.items()]
         for (place, _, session_id), (before, after) in zip(updates, changes, strict=True):
             if before or after:
@@ -158,9 +181,20 @@ class Catalog:
             return self._home.lone_conflict_files()
 
     def get(self, session_id: str) -> Session | None:
-        """The version that counts: in the home, else archived, else kept."""
+        """The version that counts: in the home, else archived, else kept, else remote."""
         versions = self._by_id.get(session_id)
         return versions[0] if versions else None
+
+    def newest(self, session_id: str) -> Session | None:
+        """The version to read. That is `get`'s, unless another machine has carried it on."""
+        versions = self._by_id.get(session_id)
+        return versions[-1 if versions[-1].place == "remote" else 0] if versions else None
+
+    def readable(self, session_id: str) -> list[Session]:
+        """The versions with text of their own. A remote one has every turn of the others."""
+        versions = self.versions(session_id)
+        remote = [session for session in versions if session.place == "remote"]
+        return remote or [session for session in versions if session.place != "kept"] or versions
 
     def versions(self, session_id: str) -> list[Session]:
         """One id can lie in two project folders, in the archive and in a kept copy at once."""
@@ -190,13 +224,14 @@ class Catalog:
     def lineage(self) -> Lineage:
         with self.lock:
             if self._lineage is None:
-                chained = (session for i in self._chained if (session := self.get(i)))
+                chained = (session for i in self._chained if (session := self.newest(i)))
                 self._lineage = trace({s.id: s.summary for s in chained if not self.is_trashed(s)})
             return self._lineage
 
     def conversation(self, session: Session) -> list[Session]:
         """The members of its continuation chain, the one that carries it on first."""
-        members = (session if i == session.id else self.get(i) for i in self._member_ids(session))
+        ids = self._member_ids(session)
+        members = (session if i == session.id else self.newest(i) for i in ids)
         return [member for member in members if member]
 
     def _member_ids(self, session: Session) -> list[str]:

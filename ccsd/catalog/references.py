@@ -49,9 +49,11 @@ def matching(
         heads = {head_of(session.id) for session in titled}
         found += [session for session in sessions if session.id in heads and session not in found]
         found = found or titled
-    # A session in the home comes before its namesake in the archive.
-    in_home = {session.id for session in found if session.place == "home"}
-    return [s for s in found if s.place == "home" or s.id not in in_home]
+    # What another machine has carried on comes before the rest, and the home before the archive.
+    for place in ("remote", "home"):
+        there = {session.id for session in found if session.place == place}
+        found = [s for s in found if s.place == place or s.id not in there]
+    return found
 
 
 def ambiguous(ref: str, found: list[Session], state_of: StateOf) -> CcsdError:

@@ -11,7 +11,7 @@ from ccsd.claude import layout
 from ccsd.claude.summary import Summary, parse_time
 from ccsd.files import open_content
 
-Place = Literal["home", "archive", "kept"]
+Place = Literal["home", "archive", "kept", "remote"]
 Key = tuple[Place, str, str]
 
 
@@ -56,6 +56,10 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
     title: str
     project: str
     updated_at: datetime
+    # Only in the place "remote".
+    machine: str | None = None
+    machine_id: str = ""
+    is_open_there: bool = False
 
     @classmethod
     def of(

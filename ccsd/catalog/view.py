@@ -45,6 +45,8 @@ class View:
             return "pending" if self.is_pending(session) else "active"
         if session.place == "archive":
             return "archived"
+        if session.place == "remote":
+            return "remote"
         return "trashed" if self.catalog.is_trashed(session) else "expired"
 
     def is_pending(self, session: Session) -> bool:
@@ -58,6 +60,8 @@ class View:
 
     def verdict(self, session: Session) -> Verdict:
         """On the whole conversation if `session` carries it on, else on that member alone."""
+        if session.is_open_there:
+            return Verdict("unknown", f"it was open on {session.machine} when that last synced")
         return self.presence.verdict(self._stood_for(session))
 
     def entry(self, session: Session) -> Entry | None:
@@ -92,6 +96,7 @@ class View:
             entry.activity if entry else None,
             entry.awaited if entry else None,
             self.is_pinned(session),
+            session.machine,
             **more,
         )
 
@@ -123,14 +128,15 @@ class View:
         return list(islice(found, limit))
 
     def _is_shadowed(self, session: Session) -> bool:
-        first = self.catalog.get(session.id)
+        first = self.catalog.newest(session.id)
         return first is not None and first.place != session.place
 
     def representative(
         self, session: Session, states: Collection[State] = FINDABLE
     ) -> Session | None:
         """The member that stands for a conversation: its head, unless that is left out."""
-        members = self.catalog.conversation(self.catalog.get(session.id) or session)
+        version_of = self.catalog.newest if "remote" in states else self.catalog.get
+        members = self.catalog.conversation(version_of(session.id) or session)
         is_archived = members[0].place == "archive"
         for member in members:
             state = self.state(member)
@@ -153,7 +159,9 @@ class View:
         """
         head_of = self.catalog.lineage().head
         exact = [] if scope else self.catalog.versions(ref)
-        sessions = [s for s in exact if s.place == exact[0].place] or self.sessions(scope)
+        sessions = [s for s in exact if s.place in (exact[0].place, "remote")] or self.sessions(
+            scope
+        )
         present = [s for s in sessions if not self.catalog.is_trashed(s)]
         found = references.matching(ref, present, head_of, ids_only=ids_only, partial=partial)
         if not found and len(present) < len(sessions):

@@ -109,6 +109,24 @@ def is_job(name: str) -> bool:
     return name.startswith("jobs/")
 
 
+def is_plan(name: str) -> bool:
+    return name.startswith("plans/")
+
+
+def is_portable(name: str, folder: str, session_id: str) -> bool:
+    """Whether it is a file of this session that another machine may put into its Claude home.
+
+    Jobs and `session-env` are not, because Claude Code would run them.
+    """
+    own = (
+        *(f"{area}/{session_id}/" for area in _AREAS_BY_ID if area != "session-env"),
+        *(in_project(folder, start) for start in (session_id, "agent-")),
+        *(f"todos/{session_id}-", "plans/"),
+    )
+    is_plain = name.isprintable() and {"", ".", ".."}.isdisjoint(name.split("/"))
+    return is_plain and name.startswith(own) and f"/{session_id}/jobs/" not in name
+
+
 def is_others_job(name: str, session_id: str) -> bool:
     return is_job(name) and not name.startswith(f"jobs/{session_id[:8]}/")
 

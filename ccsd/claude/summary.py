@@ -74,7 +74,10 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
 
 
 def digest(uuid: str) -> int:
-    """64 bits that are the same in every process, at a third of the cost of hashlib."""
+    """64 bits that are the same in every process, at a third of the cost of hashlib.
+
+    A backup stores these, so they must stay the same in every release.
+    """
     data = uuid.encode()
     return crc32(data) << 32 | crc32(data[::-1])
 

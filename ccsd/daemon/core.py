@@ -26,6 +26,7 @@ from ccsd.settings import Settings, load_settings
 from ccsd.store import deleting, purging
 from ccsd.store.housekeeping import Housekeeping
 from ccsd.store.store import Store
+from ccsd.sync.switch import Sync
 
 if TYPE_CHECKING:
     from ccsd.search.index import Index
@@ -62,10 +63,13 @@ class Daemon:
         self._checker = Worker("checking", self._check, self.stopping, pause=0)
         # A search indexes what is new by itself, so this one can let appends pile up.
         self.indexer = Worker("indexing", self._update_index, self.stopping, pause=1.0)
+        self.keeper = Worker("keeping", self._keep, self.stopping, pause=0.1)
+        self.sync = Sync(self.store, locations, self.keeping_policy, self.wake)
         self._consumers = [
             Worker("publishing", self._publish, self.stopping, pause=0),
             Worker("housekeeping", self._tidy, self.stopping, pause=0.25),
-            Worker("keeping", self._keep, self.stopping, pause=0.1),
+            self.keeper,
+            Worker("syncing", self.sync.run, self.stopping, pause=1.0),
             self.indexer,
         ]
         self.workers = [self._follower, self._checker, *self._consumers]
@@ -99,15 +103,20 @@ class Daemon:
 
     def start(self, cached: Callable[[], list[Session]]) -> None:
         self.watcher.start()
-        self.store.open(cached())
+        self._open(cached())
         self._publisher.begin()
         self.ready.set()
         if not self.stopping.wait(_HEAD_START_FOR_QUERIES):
             for worker in self.workers:
                 worker.start()
 
+    def _open(self, cached: list[Session]) -> None:
+        self.store.open([session for session in cached if session.place != "remote"])
+        self.sync.load(cached)
+
     def stop(self) -> None:
         self.stopping.set()
+        self.sync.stop()
         self.watcher.stop()
         if self._index:
             self._index.stop()

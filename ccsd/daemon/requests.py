@@ -22,6 +22,7 @@ from ccsd.daemon.handlers import (
     sessions,
     sharing,
     snapshots,
+    sync,
 )
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.activity import ListOpen
@@ -58,6 +59,7 @@ from ccsd.protocol.snapshots import (
     SaveSnapshot,
     SearchSnapshots,
 )
+from ccsd.protocol.sync import GetSyncStatus, InitSync, JoinSync, LeaveSync, SyncNow
 
 HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Ping: control.ping,
@@ -95,6 +97,11 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     CleanSnapshots: snapshots.clean,
     RecallItems: snapshots.recall,
     GetContextSettings: snapshots.settings,
+    InitSync: sync.set_up,
+    JoinSync: sync.set_up,
+    SyncNow: sync.now,
+    GetSyncStatus: sync.status,
+    LeaveSync: sync.leave,
     Hook: hooks.hook,
     IsPending: hooks.is_pending,
     SetPending: hooks.set_pending,

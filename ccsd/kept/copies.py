@@ -60,7 +60,7 @@ class Copies:
 
     def present(self, session_id: str) -> list[Session]:
         """Its versions in the Claude home and the archive."""
-        return [s for s in self.catalog.versions(session_id) if s.place != "kept"]
+        return [s for s in self.catalog.versions(session_id) if s.place in ("home", "archive")]
 
     def originals(self, session_id: str) -> list[Session]:
         """The versions that have copies. Until two parts are joined, that is the archived one."""

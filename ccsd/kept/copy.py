@@ -313,6 +313,12 @@ def _require_same_file(file: BinaryIO, status: os.stat_result) -> None:
         raise FileNotFoundError(file.name)  # its successor comes as a change of its own
 
 
+def content_checksum(stored: Path, limit: int, sink: BinaryIO | None = None) -> tuple[int, int]:
+    """The size and CRC-32 of what a compressed file holds, up to `limit` bytes."""
+    with files.open_content(stored) as file:
+        return _checksum(file, limit, sink)
+
+
 def _checksum(
     file: BinaryIO, limit: int | None, sink: "SupportsWrite[bytes] | None" = None, checksum: int = 0
 ) -> tuple[int, int]:

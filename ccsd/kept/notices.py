@@ -51,6 +51,8 @@ def shortfall(copies: Copies, session: Session) -> str | None:
 def describe_copy(copies: Copies, session: Session) -> str:
     copy = copies.copy_of(session)
     hint = f"`ccsctl restore {session.id[:8]}` brings it back"
+    if session.machine:
+        return f"a copy from {session.machine}; `ccsctl restore {session.id[:8]}` brings it here"
     earlier = [c for c in copies.earlier_copies(session.id) if not c.is_trashed]
     if any(other.manifest.is_continued for other in earlier):
         return f"its start vanished, and is kept as {earlier[0].id[:8]} until it closes"

@@ -30,7 +30,12 @@ class Policy:
         return None
 
     def wants(self, session: Session) -> bool:
-        return not (self.off_because or self._is_too_old(session) or self._is_excluded(session))
+        return not (self.off_because or self._is_too_old(session) or self.excludes(session.project))
+
+    def has_outlived(self, written_at: float) -> bool:
+        """Whether a limit on age forbids a copy of a transcript that is not on this machine."""
+        limits = (self.retention.is_managed and self.retention.days, self.settings.max_age_days)
+        return any(days and time.time() - written_at > days * DAY for days in limits)
 
     def erases(self, session: Session, loss: Loss) -> str | None:
         """Why a copy whose transcript is gone should go too, if it should."""
@@ -47,12 +52,12 @@ class Policy:
         days = self.settings.max_age_days
         return days is not None and time.time() - session.updated_at.timestamp() > days * DAY
 
-    def _is_excluded(self, session: Session) -> bool:
+    def excludes(self, project: str) -> bool:
         """A pattern names a directory, by its path or its name, and covers all below it."""
         for entry in self.settings.exclude:
             pattern = os.path.expanduser(entry).rstrip("/")
             spellings = {pattern, os.path.realpath(pattern)} if "/" in pattern else {pattern}
-            for directory in (Path(session.project), *Path(session.project).parents):
+            for directory in (Path(project), *Path(project).parents):
                 subject = str(directory) if "/" in pattern else directory.name
                 if any(subject == each or fnmatchcase(subject, each) for each in spellings):
                     return True

@@ -46,6 +46,7 @@ class Restore(Request[list[Change]], tag="restore"):
     scope: Scope | None = None
     everything: bool = False
     directory: PathText | None = None
+    anyway: bool = False  # also if it is still open on another machine
 
 
 class Dedupe(Request[list[Change]], tag="dedupe"):

@@ -3,6 +3,7 @@
 import msgspec
 
 from ccsd.protocol.base import Request
+from ccsd.protocol.sync import SyncStatus
 
 
 class Identity(msgspec.Struct):
@@ -51,6 +52,7 @@ class Status(Identity):
     unfinished: list[Progress]
     keeping: KeepingStatus
     index: IndexStatus
+    sync: SyncStatus
     problems: list[str]
     events_socket: str
 

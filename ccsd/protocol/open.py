@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from ccsd.protocol.base import Request
-from ccsd.protocol.sessions import Count, Holder, Scope, SessionRow
+from ccsd.protocol.sessions import Count, Holder, PathText, Scope, SessionRow
 
 
 class OpenPlan(msgspec.Struct):
@@ -25,3 +25,6 @@ class PrepareOpen(Request[OpenPlan], tag="open"):
     # The process that is going to exec Claude Code. It holds the session from now on.
     pid: Count = 0
     process_start: str = ""
+    # Answers to the errors `no_project` and `not_handed_over`, about another machine's session.
+    directory: PathText | None = None
+    anyway: bool = False

@@ -9,8 +9,8 @@ import msgspec
 from ccsd.claude.registry import Activity
 from ccsd.protocol.base import Request
 
-State = Literal["active", "pending", "archived", "expired", "trashed"]
-LISTED: list[State] = ["active", "pending", "expired"]
+State = Literal["active", "pending", "archived", "expired", "trashed", "remote"]
+LISTED: list[State] = ["active", "pending", "expired", "remote"]
 FINDABLE: list[State] = [*LISTED, "archived"]
 Liveness = Literal["open", "closed", "unknown"]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
@@ -41,6 +41,7 @@ class SessionRow(msgspec.Struct):
     activity: Activity | None  # of an open session, if Claude Code tells
     waiting_for: str | None
     pinned: bool
+    machine: str | None  # the name of the machine that a remote session is on
 
     @property
     def resume_command(self) -> str:

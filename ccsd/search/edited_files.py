@@ -32,7 +32,7 @@ def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
     def is_same(edited: str, session_id: str | None) -> bool:
         if edited == wanted or (edited.startswith("/") and in_main_tree(edited) == target):
             return True
-        session = conversations.view.catalog.get(session_id or "")
+        session = conversations.view.catalog.newest(session_id or "")
         if session is None or os.path.lexists(edited):  # then it is another file
             return False
         if repository and _was_in_worktree(edited, session, repository, target):

@@ -125,7 +125,7 @@ class Quoter:
 
     def _place(self, source: int, offset: int, at: int) -> tuple[datetime, str | None]:
         task = self._conversations.source_table.tasks.get(source)
-        session = task and self._conversations.view.catalog.get(task.source.session)
+        session = task and self._conversations.view.catalog.newest(task.source.session)
         position = str(Position.of(session, task.part, offset)) if task and session else None
         return datetime.fromtimestamp(at, UTC), position
 

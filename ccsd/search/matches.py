@@ -32,7 +32,7 @@ class Conversations:
         return Found(self, rows)
 
     def _is_title_in_time(self, row: int) -> bool:
-        session = self.view.catalog.get(self.source_table.session_of.get(source_of(row), ""))
+        session = self.view.catalog.newest(self.source_table.session_of.get(source_of(row), ""))
         since, until = self.lookup.times
         return session is not None and since <= int(session.updated_at.timestamp()) <= until
 
@@ -57,7 +57,7 @@ class Conversations:
         ]
 
     def messages(self, head: str) -> int:
-        members = map(self.view.catalog.get, self._lineage.members(head))
+        members = map(self.view.catalog.newest, self._lineage.members(head))
         return sum(member.summary.messages for member in members if member)
 
     def showable(self, heads: set[str]) -> set[str]:

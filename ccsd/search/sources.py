@@ -62,7 +62,7 @@ class SourceTable:
                 self._review(self._changed.pop())
 
     def _review(self, session_id: str) -> None:
-        self.flags.note(session_id, self._catalog.versions(session_id))
+        self.flags.note(session_id, self._catalog.readable(session_id))
         known = [self._detach(number) for number in self.sources_of.get(session_id, ())]
         numbers = [source.id for source, _ in known]
         spare, wanted = {source.id: source for source, _ in known}, self._files(session_id)
@@ -82,8 +82,7 @@ class SourceTable:
 
     def _files(self, session_id: str) -> list[tuple[Session, Part]]:
         """One id can lie in several places, each with other text. A kept copy only stands in."""
-        versions = self._catalog.versions(session_id)
-        present = [session for session in versions if session.place != "kept"] or versions
+        present = self._catalog.readable(session_id)
         found = {p.path: (session, p) for session in present for p in self._catalog.parts(session)}
         return [(s, part) for s, part in found.values() if not part.name.endswith(_PICTURES)]
 

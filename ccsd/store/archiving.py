@@ -111,7 +111,7 @@ def move_to_archive(store: Store, session: Session, reason: str, force: bool = F
 def waiting(store: Store) -> list[Session]:
     """The pending sessions. A mark outlives a vanished home, which may only be unmounted."""
     sessions = (store.catalog.get(session_id) for session_id in store.pending)
-    return [session for session in sessions if session and session.place != "kept"]
+    return [session for session in sessions if session and session.place in ("home", "archive")]
 
 
 def flush_pending(store: Store, sessions: list[Session]) -> list[Change]:

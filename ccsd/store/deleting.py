@@ -12,7 +12,7 @@ from ccsd.claude.jobs import read_jobs
 from ccsd.kept.policy import Policy
 from ccsd.protocol.changes import Change, Deletion
 from ccsd.store.pointers import pointed_to
-from ccsd.store.store import Store
+from ccsd.store.store import Store, require_here
 
 
 def delete(
@@ -49,7 +49,10 @@ class _Eraser:
     def conversation(self, session: Session) -> list[Change]:
         store = self.store
         members = _members(store, session)
-        store.require_closed([v for m in members for v in store.catalog.versions(m.id)], self.force)
+        versions = [version for m in members for version in store.catalog.versions(m.id)]
+        for version in versions:
+            require_here(version)
+        store.require_closed(versions, self.force)
         changes = [store.report(member, "deleted", _conflicts(store, member)) for member in members]
         for member in members:
             self._erase(member)
@@ -66,7 +69,7 @@ class _Eraser:
         self.may_remain_in += [f"{path}, which another session uses" for path in sorted(needed)]
         if self.dry_run:
             return
-        store.erasing.add(session.id)
+        store.begin_erasing(session, is_by_request=True)
         store.copies.erase(session.id, folders)
         # The transcript goes last, so that after a crash it is there to be deleted again.
         remove_files(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
@@ -139,7 +142,7 @@ def empty_trash(store: Store, policy: Policy) -> None:
                 session, loss = store.catalog.get(copy.id), copy.manifest.loss
                 if session and session.place == "kept" and loss and copies.holds(copy):
                     if reason := policy.erases(session, loss):
-                        store.erasing.add(copy.id)
+                        store.begin_erasing(session, is_by_request=False)
                         copies.erase(copy.id, [copy.folder])
                         store.history.add("deleted", copy.id, reason)
 

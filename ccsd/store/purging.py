@@ -33,6 +33,8 @@ def follow_purges(store: Store) -> None:
 
 
 def _was_there_before(store: Store, session: Session, moment: float) -> bool:
+    if session.place == "remote":
+        return False
     if session.place != "kept":
         path = session.transcript.path
         return os.path.exists(path) and os.stat(path).st_ctime <= moment

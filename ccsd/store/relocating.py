@@ -28,7 +28,7 @@ def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) ->
     # The old path may by now be a link to the new one.
     olds = {os.path.normpath(old), system.recorded_path(old)} - {new}
     destinations = {}
-    for session in store.catalog.sessions():
+    for session in (s for s in store.catalog.sessions() if s.place != "remote"):
         project = session.project or store.catalog.conversation(session)[0].project
         for root in olds:
             is_done = _is_under(new, root) and _is_under(project, new)

@@ -11,7 +11,7 @@ from ccsd.claude import layout, records
 from ccsd.claude.reader import decode
 from ccsd.claude.summary import LONGEST_TITLE
 from ccsd.errors import CcsdError
-from ccsd.store.store import Store
+from ccsd.store.store import Store, require_here
 
 
 def append_record(store: Store, session: Session, record: bytes) -> None:
@@ -31,13 +31,14 @@ def rename(store: Store, session: Session, name: str, dry_run: bool) -> Session:
         raise CcsdError(f"a name needs 1 to {LONGEST_TITLE} characters", "bad_request")
     with store.changing():
         session = store.current(session)
+        require_here(store.catalog.newest(session.id) or session)
         if session.place == "kept":
             restore = f"ccsctl restore {session.id[:8]}"
             raise CcsdError(f"only a kept copy is left of it; run `{restore}` first", "refused")
         if not dry_run:
             head = store.catalog.conversation(session)[0]  # lists show this one's name
             for member in {head.key: head, session.key: session}.values():
-                if member.place != "kept":
+                if member.place in ("home", "archive"):
                     _write_name(store, member, name)
         return store.current(session)
 

@@ -32,7 +32,7 @@ def restore_everything(store: Store) -> list[Change]:
                 changes.append(_cancelled(store, session))
         for session in store.catalog.sessions():
             if session.place == "archive":
-                changes += store.attempt(session, partial(_bring_back, store))
+                changes += store.attempt(session, partial(bring_back, store))
         return changes
 
 
@@ -55,7 +55,7 @@ def _restore_conversation(store: Store, session: Session, directory: str | None)
     for member in reversed(members):
         is_wanted = member is session or (member is members[0] and member.place != "home")
         if is_wanted or (member.place == "archive" and member.id not in store.deduped):
-            changes += _bring_back(store, member)
+            changes += bring_back(store, member)
     if directory:
         members = store.catalog.conversation(store.current(session))
         moved = [relocate_session(store, m, directory) for m in members if m.place == "home"]
@@ -66,7 +66,7 @@ def _restore_conversation(store: Store, session: Session, directory: str | None)
     return changes or [store.report(session, "unchanged", "it is not archived")]
 
 
-def _bring_back(store: Store, session: Session) -> list[Change]:
+def bring_back(store: Store, session: Session) -> list[Change]:
     changes = []
     is_open = session.id in store.presence.facts.holders
     if (
@@ -102,7 +102,7 @@ def _mend(store: Store, session: Session) -> list[Change]:
     for fuller in store.copies.earlier_sessions(session.id):
         if store.catalog.is_trashed(fuller):
             continue
-        _bring_back(store, fuller)
+        bring_back(store, fuller)
         reason = f"what {session.id[:8]} held before it was cut or replaced"
         changes.append(store.report(fuller, "restored", reason))
     count, notes = fill_from_copy(store, session)

@@ -40,6 +40,8 @@ class Store:
         self.restored = Marks(data / Data.MARKS / "restored")
         self.deduped = Marks(data / Data.MARKS / "deduped")
         self.erasing = Marks(data / Data.MARKS / "erasing")
+        # Each is told of a session before its files go, and whether a user asked for that.
+        self.before_erasing: list[Callable[[Session, bool], None]] = []
         self.copies = Copies(data / Data.KEPT, self.catalog, self.history)
         self.losses = LossDetector(self.copies, self.erasing)
 
@@ -56,14 +58,19 @@ class Store:
         self.view.catch_up(afresh)
         self.losses.follow()
 
+    def begin_erasing(self, session: Session, is_by_request: bool) -> None:
+        for tell in self.before_erasing:
+            tell(session, is_by_request)
+        self.erasing.add(session.id)
+
     def files_of(self, session: Session) -> list[str]:
         root = self.catalog.root_of(session)
         return layout.session_files(root, session.folder, session.id, session.flat_agents)
 
     def current(self, session: Session) -> Session:
-        """The same session, wherever it is now."""
+        """The same session, wherever it is now. This machine's comes before a remote one."""
         versions = self.catalog.versions(session.id)
-        same = [other for other in versions if other.key == session.key and other.place != "kept"]
+        same = [v for v in versions if v.key == session.key and v.place in ("home", "archive")]
         return (same or versions or [session])[0]
 
     def wait_until_quiet(self, sessions: list[Session]) -> None:
@@ -108,12 +115,22 @@ class Store:
         """One session's failure is reported, and does not stop the others."""
         try:
             with self.copies.lock:  # so that no copy is made of files that are on their way
+                require_here(self.current(session))
                 return change(self.current(session))
         except (CcsdError, OSError) as error:
             self.catalog.refresh()
             is_doubt = isinstance(error, CcsdError) and error.code == "unknown_liveness"
             advice = "; use --force if you know that it is closed" if is_doubt else ""
             return [self.report(session, "refused", describe(error) + advice)]
+
+
+def require_here(session: Session) -> None:
+    if session.place == "remote":
+        raise CcsdError(
+            f"it is on {session.machine}; do that there, or first bring it here with "
+            f"`ccsctl restore {session.id[:8]}`",
+            "refused",
+        )
 
 
 def require_movable(members: list[Session], force: bool) -> None:

@@ -10,6 +10,7 @@ from ccsctl.service import health
 from ccsctl.service.managers import installed_service
 from ccsctl.service.privacy import impersonal
 from ccsd.locations import Locations
+from ccsd.protocol.sync import SyncStatus
 
 CHECKS = """program settings daemon socket service plugin
     watches registry retention store index records"""
@@ -108,7 +109,9 @@ def test_nothing_is_quoted_from_the_settings_or_an_unforeseen_error(home):
     assert "swordfish" not in home.run("doctor", code=1).stdout
     assert "swordfish" in home.run("list", code=1).stderr
     status = SimpleNamespace(
-        problems=["keeper failed: 'swordfish'"], index=SimpleNamespace(problems=[])
+        problems=["keeper failed: 'swordfish'"],
+        index=SimpleNamespace(problems=[]),
+        sync=SyncStatus(),
     )
     diagnosis = SimpleNamespace(
         move_problems=[], copy_problems=[], registry_doubt=None, unreadable_transcripts=[]

@@ -7,6 +7,7 @@ from ccsd import data_folders
 from ccsd.catalog import projects
 from ccsd.catalog.session import Session
 from ccsd.daemon.core import Daemon
+from ccsd.daemon.handlers.sync import bring_here
 from ccsd.errors import CcsdError
 from ccsd.kept import notices
 from ccsd.locations import Data
@@ -68,9 +69,12 @@ def restore(daemon: Daemon, request: Restore) -> list[Change]:
     if request.everything:
         return restoring.restore_everything(daemon.store)
     directory = request.directory and relocating.existing_directory(request.directory)
-    restorable: list[State] = ["pending", "archived", "expired"]
+    restorable: list[State] = ["pending", "archived", "expired", "remote"]
     sessions = _resolve_all(daemon, request.refs, request.scope, prefer=restorable)
-    return restoring.restore(daemon.store, sessions, directory)
+    sessions, brought = bring_here(daemon, sessions, directory, request.anyway, force=False)
+    done = {change.id for change in brought if directory in (None, change.project)}
+    rest = [session for session in sessions if session.id not in done]
+    return brought + restoring.restore(daemon.store, rest, directory)
 
 
 def dedupe(daemon: Daemon, request: Dedupe) -> list[Change]:
@@ -83,6 +87,7 @@ def delete(daemon: Daemon, request: Delete) -> Deletion:
         sessions = _resolve_all(daemon, request.refs, request.scope)
     elif not (sessions := projects.below(daemon.catalog.sessions(), request.scope)):
         raise CcsdError(f"no session was held in {request.scope.project}", "not_found")
+    elsewhere = daemon.sync.syncer.other_holders(sessions) if daemon.sync.syncer else []
     result = deleting.delete(
         daemon.store,
         sessions,
@@ -90,6 +95,7 @@ def delete(daemon: Daemon, request: Delete) -> Deletion:
         dry_run=request.dry_run,
         is_project=request.is_project or not request.refs,
     )
+    result.may_remain_in += (f"the Claude home of {machine}" for machine in elsewhere)
     daemon.finish_erasing()
     deleted = [change.id for change in result.sessions if change.outcome == "deleted"]
 

@@ -36,7 +36,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
     daemon.index.catch_up()
     if not daemon.indexer.problem and (indexing := daemon.index.progress()):
         unfinished.append(indexing)
-    index = daemon.index.status()
+    index, sync = daemon.index.status(), daemon.sync.status()
     return Status(
         __version__,
         PROTOCOL,
@@ -52,7 +52,8 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         unfinished=unfinished,
         keeping=daemon.copy_worker.status(policy),
         index=index,
-        problems=_problems(daemon, request) + index.problems,
+        sync=sync,
+        problems=_problems(daemon, request) + sync.troubles + index.problems,
     )
 
 

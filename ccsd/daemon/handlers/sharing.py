@@ -50,7 +50,7 @@ def _with_originals(daemon: Daemon, session: Session) -> list[Session]:
     """The oldest first. Later members stay out: whoever names a session means no more than it."""
     members, originals = [session], daemon.catalog.lineage().originals
     for member in members:
-        earlier = map(daemon.catalog.get, originals.get(member.id, ()))
+        earlier = map(daemon.catalog.newest, originals.get(member.id, ()))
         members += [each for each in earlier if each and all(each.id != m.id for m in members)]
     return members[::-1]
 

@@ -1,0 +1,114 @@
+"""Finding the directory on this machine that stands for a project of another."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+
+from ccsd import system
+from ccsd.catalog import git
+from ccsd.catalog.session import Session
+from ccsd.sync.index import Project
+
+_REMOTE = re.compile(r'^\s*\[remote "(.*)"\][^[]*?^\s*url\s*=\s*"?(.*?)"?\s*$', re.M)
+_HOST = re.compile(r"^(?:[\w+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?/|(?:[^/]*@)?([^/:]+):/?)")
+_DEEPEST, _MOST_FOLDERS = 4, 3000
+# macOS asks the user before a program may look into most of these.
+_SKIPPED = {"node_modules", "Library"}
+_SKIPPED |= {"Desktop", "Documents", "Downloads", "Pictures"} if system.IS_MACOS else set()
+
+
+def remotes_of(repository: str) -> tuple[str, ...]:
+    """`origin` first. One spelling for ssh and https, and without a user or a password."""
+    try:
+        config = Path(repository, ".git", "config").read_text(errors="replace")
+    except OSError:
+        return ()
+    found = sorted(_REMOTE.findall(config), key=lambda remote: remote[0] != "origin")
+    urls = (_HOST.sub(r"\1\2/", url).partition("?")[0].rstrip("/").lower() for _, url in found)
+    return tuple(url.removesuffix(".git") for url in urls if url[:1] != "." and url.isprintable())
+
+
+class Describer:
+    """Reads each repository once."""
+
+    def __init__(self) -> None:
+        self._remotes_of = cache(remotes_of)
+
+    def describe(self, session: Session, earlier: list[Project]) -> Project:
+        path = session.project.replace("\0", "")[:4096]
+        if not (os.path.isabs(path) and os.path.isdir(path)):
+            gone = Project(path, self._remotes_of(r) if (r := session.summary.repository) else ())
+            return next((project for project in earlier if project.path == path), gone)
+        if (tree := git.tree_of(path)) is None:
+            return Project(path)
+        remotes = self._remotes_of(git.repository_of(path) or tree)
+        return Project(path, remotes, path[len(tree) :].lstrip("/") if remotes else "")
+
+
+class Clones:
+    """This machine's repositories at one moment. `directories` are its sessions', newest first."""
+
+    def __init__(self, home: str, directories: Iterable[str]) -> None:
+        self._home, self._directories = system.recorded_path(home), list(directories)
+        self._remotes_of = cache(remotes_of)
+        self.find = cache(self._find)
+
+    def _find(self, project: Project, their_home: str) -> str | None:
+        """By git remote, else by the path below the home folder."""
+        namesake = self._namesake(project.path, their_home)
+        if namesake and set(project.remotes) & set(self._remotes_around(namesake)):
+            return namesake
+        for remote in project.remotes:
+            if clone := self._used.get(remote) or self._in_home.get(remote):
+                inner = system.recorded_path(os.path.join(clone, project.subfolder))
+                return (
+                    inner if Path(inner).is_relative_to(clone) and os.path.isdir(inner) else clone
+                )
+        return namesake
+
+    def _namesake(self, path: str, their_home: str) -> str | None:
+        if Path(path).is_relative_to(their_home):
+            path = os.path.join(self._home, Path(path).relative_to(their_home))
+        return system.recorded_path(path) if os.path.isabs(path) and os.path.isdir(path) else None
+
+    def _remotes_around(self, directory: str) -> tuple[str, ...]:
+        repository = git.repository_of(directory)
+        return self._remotes_of(repository) if repository else ()
+
+    @cached_property
+    def _used(self) -> dict[str, str]:
+        existing = (
+            path for path in self._directories if os.path.isabs(path) and os.path.isdir(path)
+        )
+        return self._by_remote(filter(None, map(git.repository_of, existing)))
+
+    @cached_property
+    def _in_home(self) -> dict[str, str]:
+        return self._by_remote(_repositories_under(self._home))
+
+    def _by_remote(self, repositories: Iterable[str]) -> dict[str, str]:
+        """The first clone of each. One that has it as its first remote comes before a fork."""
+        pairs = [
+            (n, r, path) for path in repositories for n, r in enumerate(self._remotes_of(path))
+        ]
+        pairs.sort(key=lambda pair: pair[0])
+        return {remote: path for _, remote, path in reversed(pairs)}
+
+
+def _repositories_under(home: str) -> Iterator[str]:
+    waiting = deque([(home, 0)])
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            return
+        folder, depth = waiting.popleft()
+        if depth and os.path.isdir(f"{folder}/.git"):
+            yield folder
+        elif depth < _DEEPEST:
+            with suppress(OSError), os.scandir(folder) as entries:
+                inner = (e for e in entries if e.name[0] != "." and e.name not in _SKIPPED)
+                paths = sorted(e.path for e in inner if e.is_dir(follow_symlinks=False))
+                waiting += ((path, depth + 1) for path in paths if path.isprintable())
