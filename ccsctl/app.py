@@ -15,6 +15,7 @@ from ccsctl.commands import (
     activity,
     changes,
     control,
+    edits,
     hooks,
     open,
     picker,
@@ -43,7 +44,7 @@ app = typer.Typer(
 )
 for group in (
     *(sessions, picker, open, search, reading, view),
-    activity,
+    *(activity, edits),
     *(changes, pinning),
     *(sharing, snapshots, sync),
     *(control, service, hooks),

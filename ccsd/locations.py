@@ -23,6 +23,7 @@ class Data:
     IMPORTS, SNAPSHOTS, MARKETPLACE = "imports", "snapshots", "marketplace"
     HISTORY, OLDER_HISTORY, WELCOMED = "history.jsonl", "history.1.jsonl", "welcomed"
     CATALOG, INDEX = "cache/catalog", "cache/search.db"
+    EDITS = "cache/edits.db"
     SCANNER_RULES, VIEWER = "cache/scanner-rules", "cache/viewer"
     SYNC, SYNC_SETTINGS, SYNC_KEY = "sync", "sync/settings.json", "sync/key"
     SYNC_STATE, SYNC_ERASURES, SYNCED = "sync/state.json.zst", "sync/erasures", "sync/synced"

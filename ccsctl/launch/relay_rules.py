@@ -5,6 +5,7 @@ import os
 # Running one of these twice does no harm, so a relay that fails can be repeated in ccsctl.
 RELAYED = {
     *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
+    *("blame", "changes", "versions"),
     *("archive", "restore", "rename", "dedupe"),
     *("ps", "pin", "unpin"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),

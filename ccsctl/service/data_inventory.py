@@ -20,6 +20,7 @@ _DISPOSABLE = (
     *(Data.LOG, f"{Data.LOG}.1", Data.START_LOG, Data.SOCKET, Data.EVENTS_SOCKET),
     *(Data.CATALOG, Data.SCANNER_RULES, Data.VIEWER),
     *(Data.INDEX + suffix for suffix in ("", "-wal", "-shm", "-journal")),
+    *(Data.EDITS + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
     f"{Data.MARKS}/pinned/{_ID}",
     *(f"{Data.STAGING}/tmp????????", f"{Data.STAGING}/inbox-????????"),

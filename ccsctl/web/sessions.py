@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from starlette.responses import PlainTextResponse, Response
 
+from ccsctl.web import changes
 from ccsctl.web.visit import Visit, project_labels, url
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Change, Restore
@@ -65,6 +66,8 @@ def welcome(visit: Visit) -> str:
 
 
 def conversation(visit: Visit) -> str:
+    if visit.get("tab") == "changes":
+        return changes.page(visit)
     return visit.render("sessions.html", "conversation", page=_read(visit))
 
 
@@ -100,11 +103,11 @@ def restore(visit: Visit) -> Response:
     return _told(visit.ask(Restore([visit.id])))
 
 
-def _told(changes: list[Change]) -> Response:
-    for change in changes:
+def _told(moves: list[Change]) -> Response:
+    for change in moves:
         if change.outcome == "refused":
             raise CcsdError(f"Not moved: {change.reason}", "refused")
-    told = (_OUTCOMES[change.outcome] for change in changes if change.outcome in _OUTCOMES)
+    told = (_OUTCOMES[change.outcome] for change in moves if change.outcome in _OUTCOMES)
     return PlainTextResponse(next(told, "Nothing changed."))
 
 

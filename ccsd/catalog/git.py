@@ -1,10 +1,13 @@
 """What git's own files tell about a directory. git itself is never run."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from ccsd import system
+
+_REMOTE = re.compile(r"^\s*url\s*=\s*(.+?)(?:\.git)?/?\s*$", re.M)
 
 
 def tree_of(directory: str) -> str | None:
@@ -36,6 +39,13 @@ def worktrees(repository: str) -> list[str]:
                 marker = pointer.parent / pointer.read_text().strip()
                 found.append(system.recorded_path(str(marker.parent)))
     return found
+
+
+def remotes(repository: str) -> list[str]:
+    """Their addresses, without a final `.git`."""
+    with suppress(OSError):
+        return _REMOTE.findall(Path(repository, ".git", "config").read_text(errors="replace"))
+    return []
 
 
 def has_branch(repository: str, branch: str) -> bool:

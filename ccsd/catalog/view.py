@@ -77,7 +77,7 @@ class View:
     def row(self, session: Session) -> SessionRow:
         return self.extended_row(SessionRow, session)
 
-    def extended_row(self, kind: type[Row], session: Session, **more: Any) -> Row:
+    def extended_row(self, kind: type[Row], session: Session, /, **more: Any) -> Row:
         branch, liveness = session.summary.branch, self.verdict(session).liveness
         entry = self.entry(session) if liveness == "open" else None
         return kind(

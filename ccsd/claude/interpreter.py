@@ -146,4 +146,4 @@ def _mention(record: Record, attachment: Attachment) -> list[Event]:
         content = content.get(key, "") if isinstance(content, dict) else content
     path, text = map(msgspec.json.encode, ({"file_path": attachment.filename}, content))
     call = Call(record.uuid, "Attached", msgspec.Raw(path))
-    return [call, Result(call.id, "done", msgspec.Raw(text))]
+    return [call, Result(call.id, "done", msgspec.Raw(text), attachment.content)]

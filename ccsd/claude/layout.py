@@ -105,6 +105,11 @@ def holds_state(name: str) -> bool:
     return bool(_STATE.match(name)) and not is_tool_result(name)
 
 
+def backup_name(session_id: str, file_name: str) -> str:
+    """The name under a Claude home of a copy that Claude Code made of a file before editing it."""
+    return f"file-history/{session_id}/{file_name}"
+
+
 def is_job(name: str) -> bool:
     return name.startswith("jobs/")
 

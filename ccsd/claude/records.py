@@ -72,6 +72,12 @@ class Record(msgspec.Struct, rename="camel", gc=False):
     ai_title: str | None = None
     relocated_cwd: str | None = None
     continued_in_session_id: str | None = None
+    # For `file_records`.
+    snapshot: msgspec.Raw = msgspec.Raw()
+    backup: msgspec.Raw = msgspec.Raw()
+    tracking_path: str = ""
+    forked_from: msgspec.Raw = msgspec.Raw()
+    request_session_id: str | None = None
 
 
 NEWEST_KNOWN_VERSION = (2, 1, 358)  # of Claude Code

@@ -29,6 +29,7 @@ from ccsd.store.store import Store
 from ccsd.sync.switch import Sync
 
 if TYPE_CHECKING:
+    from ccsd.edits.cache import EditCache
     from ccsd.search.index import Index
 
 _SWEEP_EVERY = 120.0
@@ -65,15 +66,18 @@ class Daemon:
         self.indexer = Worker("indexing", self._update_index, self.stopping, pause=1.0)
         self.keeper = Worker("keeping", self._keep, self.stopping, pause=0.1)
         self.sync = Sync(self.store, locations, self.keeping_policy, self.wake)
+        self.edit_scanner = Worker("scanning edits", self._scan_edits, self.stopping, pause=2.0)
         self._consumers = [
             Worker("publishing", self._publish, self.stopping, pause=0),
             Worker("housekeeping", self._tidy, self.stopping, pause=0.25),
             self.keeper,
             Worker("syncing", self.sync.run, self.stopping, pause=1.0),
             self.indexer,
+            self.edit_scanner,
         ]
         self.workers = [self._follower, self._checker, *self._consumers]
         self._index: Index | None = None
+        self._edits: EditCache | None = None
         self._making_index = threading.Lock()
         self.watcher = Watcher(
             locations.claude_home, self.catalog.hint, self._follower.wake, self._sweep_soon
@@ -93,6 +97,20 @@ class Daemon:
 
                 self._index = Index(Path(self.locations.data, Data.INDEX), self.catalog)
             return self._index
+
+    @property
+    def edits(self) -> "EditCache":
+        with self._making_index:
+            if self._edits is None:
+                from ccsd.edits.cache import EditCache
+
+                path = Path(self.locations.data, Data.EDITS)
+                self._edits = EditCache(path, self.catalog, self.stopping)
+            return self._edits
+
+    @property
+    def unscanned_for_edits(self) -> int:
+        return len(self._edits.backlog) if self._edits else 0
 
     def settings(self) -> Settings:
         """Read on each use, so that an edit needs no restart."""
@@ -152,6 +170,7 @@ class Daemon:
                 self._publisher.publish()  # while the marks still tell a deletion from a loss
                 self.catalog.save(force=True)
                 self.index.erase(session_ids)
+                self.edits.erase(session_ids)
 
     def wake(self) -> None:
         for worker in self._consumers:
@@ -230,6 +249,9 @@ class Daemon:
 
     def has_looked_at_trash(self, policy: Policy) -> bool:
         return self._trash_state == (policy, self.store.losses.count)
+
+    def _scan_edits(self) -> float:
+        return self._edits.work() if self._edits else math.inf
 
     def _update_index(self) -> float:
         delay = self.index.work()

@@ -12,6 +12,7 @@ from ccsd.daemon.handlers import (
     activity,
     changes,
     control,
+    edits,
     hooks,
     open,
     picker,
@@ -41,6 +42,15 @@ from ccsd.protocol.changes import (
     VerifyCopies,
 )
 from ccsd.protocol.control import GetStatus, Ping, Stop
+from ccsd.protocol.edits import (
+    Blame,
+    BlameCommit,
+    GetChanges,
+    GetVersion,
+    ListKnownFiles,
+    ListVersions,
+    Rebuild,
+)
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
 from ccsd.protocol.open import PrepareOpen
 from ccsd.protocol.picker import Browse
@@ -87,6 +97,13 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     ReadConversation: reading.read,
     GetBrief: reading.brief,
     GetDropped: reading.dropped,
+    Blame: edits.blame,
+    BlameCommit: edits.blame_commit,
+    GetChanges: edits.changes,
+    ListVersions: edits.list_versions,
+    GetVersion: edits.get_version,
+    ListKnownFiles: edits.known_files,
+    Rebuild: edits.rebuild,
     GetShareSource: sharing.share_source,
     PrepareImport: sharing.prepare_import,
     FinishImport: sharing.finish_import,

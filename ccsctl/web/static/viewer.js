@@ -112,7 +112,7 @@ async function render() {
   const { section, id, parameters } = place();
   Object.assign(document.body.dataset, { section, pane: id || section === "charts" ? "main" : "list" });
   for (const tab of $$(".top nav a")) tab.ariaCurrent = tab.pathname === `/${section}` ? "page" : null;
-  const wanted = query(parameters, ["at", "mark", "end", ...(section === "sessions" ? [] : SNAPSHOT_SOURCE)]);
+  const wanted = query(parameters, ["at", "mark", "end", "tab", ...(section === "sessions" ? [] : SNAPSHOT_SOURCE)]);
   const main = fill("main", `/main/${section}${id ? `/${id}` : ""}${wanted}`).then((isNew) => isNew && arrive());
   // The list waits, so that a conversation's first screen has the server to itself.
   if (id) await main;

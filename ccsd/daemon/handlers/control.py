@@ -23,6 +23,7 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
     daemon.wake()
     daemon.copy_worker.flush(policy)
     outstanding = {
+        "edits": daemon.unscanned_for_edits,
         "housekeeping": daemon.housekeeping.outstanding(daemon.settings().dedupe),
         "kept copies": daemon.copy_worker.outstanding(policy)
         or int(not daemon.has_looked_at_trash(policy)),

@@ -1,0 +1,136 @@
+"""`blame` of a file and of a commit, laid out for a terminal."""
+
+import os
+import re
+
+from ccsctl import text
+from ccsctl.caller import Caller
+from ccsctl.edits.commits import read_commit
+from ccsctl.edits.project_files import read_file
+from ccsctl.tables import Column, marks, print_table
+from ccsd.edits.contents import text_of
+from ccsd.errors import CcsdError
+from ccsd.protocol.edits import Blame, Turn
+
+_RANGE = re.compile(r"(.+):(\d{1,12})(?:[-,](\d{1,12}))?", re.S)
+_MOST_LINES = 200_000
+_PROMPT_BESIDE_A_LINE, _PROMPT_BELOW = 24, 200
+
+
+def blame_file(caller: Caller, typed: str, as_json: bool) -> None:
+    path, first, last = _target(caller, typed)
+    content = _read_text(caller, path)
+    lines = content.removesuffix("\n").split("\n") if content else []
+    if first is not None and not 1 <= first <= (last or first) <= len(lines):
+        if first < 1 or first > (last or 0):
+            raise CcsdError("lines count from 1, and a range goes upwards", "bad_request")
+        raise CcsdError(f"{path} has only {text.count(len(lines), 'line')}", "not_found")
+    start = (first or 1) - 1
+    blamed = caller.ask(Blame(path, content, start, last))
+    rows = list(zip(range(start + 1, len(lines) + 1), lines[start:], blamed.lines, strict=False))
+    if as_json:
+        nobody = dict.fromkeys(Turn.__struct_fields__)
+        turns = [{key: getattr(turn, key) for key in nobody} for turn in blamed.turns]
+        caller.say_json(
+            [
+                {"line": number, "text": line, **(nobody if turn is None else turns[turn])}
+                for number, line, turn in rows
+            ]
+        )
+        return
+    _print_lines(caller, rows, blamed.turns)
+    _print_prompts(caller, blamed.turns)
+    if not blamed.turns:
+        caller.warn("No session is known to have written this.")
+
+
+def _target(caller: Caller, typed: str) -> tuple[str, int | None, int | None]:
+    """A file whose name ends like a range is that file."""
+    match = _RANGE.fullmatch(typed)
+    if not match or os.path.lexists(caller.path(typed)):
+        return caller.path(typed), None, None
+    return caller.path(match[1]), int(match[2]), int(match[3] or match[2])
+
+
+def _read_text(caller: Caller, path: str) -> str:
+    try:
+        content = text_of(read_file(caller, path))
+    except FileNotFoundError:
+        hint = "`ccsctl versions` lists what is known of a file that is gone"
+        raise CcsdError(f"there is no file {path}; {hint}", "not_found") from None
+    if "\0" in content:
+        raise CcsdError(f"{path} is a binary file", "refused")
+    if content.count("\n") > _MOST_LINES:
+        raise CcsdError(f"{path} has over {_MOST_LINES:,} lines", "refused")
+    return content
+
+
+def _print_lines(
+    caller: Caller, rows: list[tuple[int, str, int | None]], turns: list[Turn]
+) -> None:
+    positions = [text.one_line(turn.position) for turn in turns]
+    widest = max(map(len, positions), default=0)
+    margins: dict[int | None, str] = {}
+    for index, (turn, position) in enumerate(zip(turns, positions, strict=True)):
+        prompt = text.shorten(text.one_line(turn.prompt or ""), _PROMPT_BESIDE_A_LINE)
+        prompt += " " * (_PROMPT_BESIDE_A_LINE - text.width_of(prompt))
+        when = caller.styled(caller.local_time(turn.at), "dim")
+        margins[index] = f"{caller.styled(position.ljust(widest), 'cyan')} ({when} {prompt} "
+    blank = " " * len(f"2000-01-01 00:00 {'':{_PROMPT_BESIDE_A_LINE}} ")
+    margins[None] = f"{'':{widest}} ({blank}" if turns else "("
+    digits = len(str(rows[-1][0])) if rows else 0
+    caller.out.write(
+        "".join(
+            f"{margins[turn]}{number:{digits}}) {text.plain(line)}\n" for number, line, turn in rows
+        )
+    )
+
+
+def _print_prompts(caller: Caller, turns: list[Turn]) -> None:
+    """Below the lines: each session with its prompts, which the margin only begins."""
+    sessions: dict[str, dict[str, Turn]] = {}
+    for turn in sorted(turns, key=lambda turn: turn.at):
+        sessions.setdefault(turn.session, {}).setdefault(turn.prompt or "", turn)
+    room = caller.width or _PROMPT_BELOW
+    for session, prompts in sessions.items():
+        title = text.shorten(text.one_line(next(iter(prompts.values())).title), room - 10)
+        caller.out.write(
+            f"\n{caller.styled(session[:8], 'cyan')}  {caller.styled(title, 'bold')}\n"
+        )
+        for prompt, turn in prompts.items():
+            line = f"  {caller.local_time(turn.at)}  {text.one_line(prompt)}"
+            caller.say(text.shorten(line, room))
+    if turns and caller.terminal_width:
+        how = f"ccsctl show {turns[0].session[:8]} --around {text.one_line(turns[0].position)}"
+        caller.out.write(caller.styled(f"\nTo read on: {how}", "dim") + "\n")
+
+
+def blame_commit(caller: Caller, revision: str, as_json: bool) -> None:
+    sessions = caller.ask(read_commit(caller, revision))
+    if as_json:
+        caller.say_json(sessions)
+        return
+    if not sessions:
+        caller.warn("No session is known to be behind this commit.")
+        return
+    columns = [
+        Column("", "yellow"),
+        Column("ID", "cyan"),
+        Column("LINES", right=True),
+        Column("SHARE", right=True),
+        Column("", "green"),
+        Column("TITLE", narrowest=20),
+        Column("POSITION", "dim"),
+        Column("PROMPT", narrowest=20, optional=True),
+    ]
+    rows = (
+        (
+            *(marks(each), each.id[:8], str(each.lines), f"{each.share:.0%}"),
+            "committed" if each.committed else "",
+            text.shorten(each.title, 60),
+            each.position,
+            text.shorten(each.prompt or "", _PROMPT_BELOW),
+        )
+        for each in sessions
+    )
+    print_table(caller, columns, rows)
