@@ -2,6 +2,10 @@
 
 import os
 import re
+from itertools import count, groupby
+from operator import itemgetter
+
+from msgspec.structs import asdict
 
 from ccsctl import text
 from ccsctl.caller import Caller
@@ -17,7 +21,10 @@ _MOST_LINES = 200_000
 _PROMPT_BESIDE_A_LINE, _PROMPT_BELOW = 24, 200
 
 
-def blame_file(caller: Caller, typed: str, as_json: bool) -> None:
+Row = tuple[int, str, int | None]  # a line's number, its text, and its place among the turns
+
+
+def blamed_lines(caller: Caller, typed: str) -> tuple[list[Row], list[Turn]]:
     path, first, last = _target(caller, typed)
     content = _read_text(caller, path)
     lines = content.removesuffix("\n").split("\n") if content else []
@@ -27,20 +34,19 @@ def blame_file(caller: Caller, typed: str, as_json: bool) -> None:
         raise CcsdError(f"{path} has only {text.count(len(lines), 'line')}", "not_found")
     start = (first or 1) - 1
     blamed = caller.ask(Blame(path, content, start, last))
-    rows = list(zip(range(start + 1, len(lines) + 1), lines[start:], blamed.lines, strict=False))
+    return list(zip(count(start + 1), lines[start:], blamed.lines, strict=False)), blamed.turns
+
+
+def blame_file(caller: Caller, typed: str, as_json: bool) -> None:
+    rows, turns = blamed_lines(caller, typed)
     if as_json:
-        nobody = dict.fromkeys(Turn.__struct_fields__)
-        turns = [{key: getattr(turn, key) for key in nobody} for turn in blamed.turns]
-        caller.say_json(
-            [
-                {"line": number, "text": line, **(nobody if turn is None else turns[turn])}
-                for number, line, turn in rows
-            ]
-        )
+        facts: dict[int | None, dict[str, object]] = dict(enumerate(map(asdict, turns)))
+        facts[None] = dict.fromkeys(Turn.__struct_fields__)
+        caller.say_json([{"line": n, "text": line, **facts[turn]} for n, line, turn in rows])
         return
-    _print_lines(caller, rows, blamed.turns)
-    _print_prompts(caller, blamed.turns)
-    if not blamed.turns:
+    _print_lines(caller, rows, turns)
+    _print_prompts(caller, turns)
+    if not turns:
         caller.warn("No session is known to have written this.")
 
 
@@ -65,9 +71,7 @@ def _read_text(caller: Caller, path: str) -> str:
     return content
 
 
-def _print_lines(
-    caller: Caller, rows: list[tuple[int, str, int | None]], turns: list[Turn]
-) -> None:
+def _print_lines(caller: Caller, rows: list[Row], turns: list[Turn]) -> None:
     positions = [text.one_line(turn.position) for turn in turns]
     widest = max(map(len, positions), default=0)
     margins: dict[int | None, str] = {}
@@ -105,6 +109,25 @@ def _print_prompts(caller: Caller, turns: list[Turn]) -> None:
         caller.out.write(caller.styled(f"\nTo read on: {how}", "dim") + "\n")
 
 
+def describe_turns(caller: Caller, rows: list[Row], turns: list[Turn]) -> str:
+    """Each prompt with the numbers of its lines, and none of their text."""
+    spans: dict[tuple[str, str | None], list[str]] = {}
+    for index, run in groupby(rows, itemgetter(2)):
+        if index is not None:
+            turn, numbers = turns[index], [number for number, _, _ in run]
+            lines = "-".join(map(str, dict.fromkeys([numbers[0], numbers[-1]])))
+            heading = f"Session {turn.session[:8]}, {turn.title}"
+            spans.setdefault((heading, turn.prompt), []).append(
+                f"  lines {lines}: {caller.local_time(turn.at)}, position {turn.position}\n"
+            )
+    return text.plain(
+        "".join(
+            f"{heading}\n  prompt: {prompt or '(none)'}\n{''.join(lines)}"
+            for (heading, prompt), lines in spans.items()
+        )
+    )
+
+
 def blame_commit(caller: Caller, revision: str, as_json: bool) -> None:
     sessions = caller.ask(read_commit(caller, revision))
     if as_json:
@@ -127,9 +150,7 @@ def blame_commit(caller: Caller, revision: str, as_json: bool) -> None:
         (
             *(marks(each), each.id[:8], str(each.lines), f"{each.share:.0%}"),
             "committed" if each.committed else "",
-            text.shorten(each.title, 60),
-            each.position,
-            text.shorten(each.prompt or "", _PROMPT_BELOW),
+            *(each.title, each.position, each.prompt or ""),
         )
         for each in sessions
     )

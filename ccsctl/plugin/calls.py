@@ -30,6 +30,7 @@ CALLS: dict[str, Callable[[Caller, Call, Any], Answer]] = {
     "search": finding.search,
     "brief": finding.brief,
     "show": finding.show,
+    "blame": finding.blame,
     "export": sharing.export,
     "import": sharing.import_,
 }

@@ -42,6 +42,11 @@ class ShowInput(msgspec.Struct):
     last: Annotated[int, msgspec.Meta(ge=1, le=20)] = 3
 
 
+class BlameInput(msgspec.Struct):
+    file: str | None = None
+    commit: str | None = None
+
+
 def find(caller: Caller, call: Call, given: FindInput) -> Answer:
     own = _own_conversation(caller, call)
     request = FindSessions(given.words.split(), caller.scope(given.project or None))
@@ -76,6 +81,18 @@ def show(caller: Caller, _call: Call, given: ShowInput) -> Answer:
     return _quote(
         command(caller, "show", given.session, tools=given.tools, max_chars=room, **window)
     )
+
+
+def blame(caller: Caller, _call: Call, given: BlameInput) -> Answer:
+    """It names lines by number alone, so that it opens no file that Claude Code would not read."""
+    from ccsctl.edits.blaming import blamed_lines, describe_turns
+
+    if given.commit or not given.file:
+        return _quote(command(caller, "blame", commit=given.commit))
+    rows, turns = blamed_lines(caller, given.file)
+    if not turns:
+        return Answer("No session is known to have written this.")
+    return _quote(Answer(describe_turns(caller, rows, turns)))
 
 
 def _own_conversation(caller: Caller, call: Call) -> list[str]:

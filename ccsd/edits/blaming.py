@@ -125,7 +125,7 @@ def _shares(
 
 def _commit_call(steps: Steps, request: BlameCommit) -> Found | None:
     """The call that printed its hash. A rebase changes that, but not the subject or the date."""
-    if made := made_by(steps, request.hash):
+    if made := _made_by(steps, request.hash):
         return made[0]
     authored = _as_milliseconds(request.authored_at)
     condition = f"{_COMMITS} AND at BETWEEN ? AND ?"
@@ -137,7 +137,15 @@ def _commit_call(steps: Steps, request: BlameCommit) -> Found | None:
     return None
 
 
-def made_by(steps: Steps, commit_hash: str) -> list[Found]:
+def committers(steps: Steps, commit_hash: str, among: list[str]) -> set[str]:
+    """Those of some conversations that made a commit."""
+    catalog = steps.view.catalog
+    sessions = filter(None, map(catalog.get, among))
+    steps.cover_sessions({member.id for each in sessions for member in catalog.conversation(each)})
+    return {steps.conversation(call).id for call in _made_by(steps, commit_hash)}
+
+
+def _made_by(steps: Steps, commit_hash: str) -> list[Found]:
     """The calls that made a commit, given any length of its hash."""
     calls = steps.where(f"{_COMMITS} AND instr(note, ?)", commit_hash[:7])
     return [

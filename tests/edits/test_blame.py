@@ -251,6 +251,17 @@ def test_the_session_that_committed_is_known_by_the_hash_or_by_subject_and_date(
         assert home.ids("blame", "--commit", made) == wanted
 
 
+def test_search_finds_the_committer_by_any_length_of_the_hash(home):
+    whole = "3fa91c07" + "5be2" * 8
+    maker, reader = Editor.start(home, began=9 * HOUR), Editor.start(home, f"see {whole[:8]}")
+    maker.call("Bash", {"command": "git commit -m Fix"}, result=f"[main {whole[:8]}] Fix")
+    reader.call("Bash", {"command": "git log --oneline"}, result=f"{whole[:8]} Fix")
+    home.settle()
+    for length in (4, 7, 8, 12, 40):
+        assert home.ids("search", whole[:length]) == [maker.id, reader.id]
+    assert home.ids("search", whole[:7] + "f" * 33) == []
+
+
 def test_bad_revisions_get_clear_errors(home):
     assert "not a git repository" in home.run("blame", "--commit", "HEAD", code=1).stderr
     git(home.project, "init", "-q")

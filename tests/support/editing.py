@@ -28,7 +28,8 @@ def commit(folder, subject="work", at=None):
 
 def patch(before, after):
     hunks = []
-    for row in list(difflib.unified_diff(before.splitlines(), after.splitlines(), lineterm=""))[2:]:
+    old, new = (text.removesuffix("\n").split("\n") if text else [] for text in (before, after))
+    for row in list(difflib.unified_diff(old, new, lineterm=""))[2:]:
         if numbers := re.match(r"@@ -(\d+),?(\d*) \+(\d+),?(\d*)", row):
             keys = ("oldStart", "oldLines", "newStart", "newLines")
             hunks.append({key: int(n or 1) for key, n in zip(keys, numbers.groups(), strict=True)})

@@ -1,5 +1,8 @@
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
+
+from msgspec.structs import replace
 
 from ccsd.daemon.core import Daemon
 from ccsd.protocol.edits import (
@@ -17,12 +20,17 @@ from ccsd.protocol.edits import (
     Version,
     Versions,
 )
+from ccsd.protocol.search import Matches, Search
 
 if TYPE_CHECKING:
     from ccsd.edits.steps import Steps
 
 Q = TypeVar("Q")
 R = TypeVar("R")
+
+# git prints seven digits or more. Fewer need a letter and a number, unlike `8080` or `face`.
+_HASH = re.compile(r"[0-9a-f]{7,64}|(?=.*\d)(?=.*[a-f])[0-9a-f]{4,6}")
+_MOST_MENTIONS = 100
 
 
 def _ask(daemon: Daemon, answer: "Callable[[Steps, Q], R]", request: Q) -> R:
@@ -75,3 +83,23 @@ def rebuild(daemon: Daemon, request: Rebuild) -> Rebuilt:
     from ccsd.edits import versions
 
     return _ask(daemon, versions.rebuild, request)
+
+
+def with_committers_first(
+    daemon: Daemon, request: Search, matches: Matches, search: Callable[[Daemon, Search], Matches]
+) -> Matches:
+    """For a query that is a commit's hash, of another length than git printed in the session."""
+    typed = request.query.strip().lower()
+    if not _HASH.fullmatch(typed):
+        return matches
+    mentions = search(daemon, replace(request, query=f"{typed[:7]}*", limit=_MOST_MENTIONS))
+    if not mentions.sessions:
+        return matches
+    from ccsd.edits import blaming
+
+    mentioning = [row.id for row in mentions.sessions]
+    ids = _ask(daemon, lambda steps, word: blaming.committers(steps, word, mentioning), typed)
+    if not (first := [row for row in mentions.sessions if row.id in ids]):
+        return matches
+    rows = first + [row for row in mentions.sessions if row.id not in ids]
+    return replace(mentions, sessions=rows[: request.limit])

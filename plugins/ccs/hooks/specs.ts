@@ -83,6 +83,17 @@ export const TOOLS: ToolSpec[] = [
     ...reads,
   },
   {
+    name: 'blame',
+    description:
+      'Find the past session and the prompt that wrote some lines of a file, or a commit. ' +
+      'Use it to learn why code is as it is, then read on with show.',
+    inputSchema: fields({
+      file: text('A path, with :LINE or :FIRST-LAST for some of its lines'),
+      commit: text('Instead of a file: a git revision'),
+    }),
+    ...reads,
+  },
+  {
     name: 'ctx_save',
     description:
       "Save key points that the user chose as a snapshot in the project's .ctx-save folder. " +
