@@ -140,7 +140,7 @@ def _commit_call(steps: Steps, request: BlameCommit) -> Found | None:
 def committers(steps: Steps, commit_hash: str, among: list[str]) -> set[str]:
     """Those of some conversations that made a commit."""
     catalog = steps.view.catalog
-    sessions = filter(None, map(catalog.get, among))
+    sessions = filter(None, map(catalog.newest, among))
     steps.cover_sessions({member.id for each in sessions for member in catalog.conversation(each)})
     return {steps.conversation(call).id for call in _made_by(steps, commit_hash)}
 

@@ -85,7 +85,7 @@ class EditCache:
     def cover(self, words: Collection[str], is_wanted: Callable[[Session], bool]) -> None:
         """Scans the sessions of the backlog that are wanted, or hold one of the words."""
         for session_id, lacked in list(self.backlog.items()):
-            if session := self._catalog.get(session_id):
+            if session := self._catalog.newest(session_id):
                 unsought = [word for word in words if word not in lacked]
                 if is_wanted(session) or (unsought and self._holds(session, unsought)):
                     self._changed.add(session_id)
@@ -211,7 +211,7 @@ class EditCache:
             self.backlog = {}
 
     def _update(self, database: apsw.Connection, session_id: str) -> None:
-        session = self._catalog.get(session_id)
+        session = self._catalog.newest(session_id)
         parts = {p.name: p for p in self._catalog.parts(session) if p.is_records} if session else {}
         query = "SELECT id, name, size, mtime_ns FROM sources WHERE session = ?"
         for source, name, size, mtime_ns in list(database.execute(query, (session_id,))):

@@ -33,7 +33,7 @@ def changes(steps: Steps, request: GetChanges) -> SessionChanges:
     by_path: dict[str, list[Found]] = defaultdict(list)
     for found in steps.where("session IN (SELECT value FROM json_each(?)) AND +path > ''", ids):
         by_path[found.step.path].append(found)
-    live = cache(lambda session_id: _live_offsets(view.catalog.get(session_id)))
+    live = cache(lambda session_id: _live_offsets(view.catalog.newest(session_id)))
 
     def is_rewound(found: Found) -> bool:
         prompt = steps.prompt_offset(found)

@@ -88,7 +88,7 @@ class Steps:
             FROM steps JOIN sources ON sources.id = source WHERE {condition}"""
         distinct: dict[tuple[object, ...], Found] = {}
         for row in self.database.execute(query, values):
-            session = self.view.catalog.get(row[0])
+            session = self.view.catalog.newest(row[0])
             if session and (part := self._parts_of(session).get(row[1])):
                 found = Found(step := Step(*row[5:]), session, part, row[2:5])
                 other = distinct.setdefault((step.kind, step.path, step.at, step.call_key), found)
