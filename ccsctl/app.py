@@ -27,6 +27,7 @@ from ccsctl.commands import (
     sharing,
     snapshots,
     sync,
+    usage,
     view,
 )
 from ccsctl.launch.relay_rules import is_read_by_user, terminal_width
@@ -44,7 +45,7 @@ app = typer.Typer(
 )
 for group in (
     *(sessions, picker, open, search, reading, view),
-    *(activity, edits),
+    *(activity, usage, edits),
     *(changes, pinning),
     *(sharing, snapshots, sync),
     *(control, service, hooks),

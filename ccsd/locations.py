@@ -24,6 +24,7 @@ class Data:
     HISTORY, OLDER_HISTORY, WELCOMED = "history.jsonl", "history.1.jsonl", "welcomed"
     CATALOG, INDEX = "cache/catalog", "cache/search.db"
     EDITS = "cache/edits.db"
+    USAGE = "cache/usage.db"
     SCANNER_RULES, VIEWER = "cache/scanner-rules", "cache/viewer"
     SYNC, SYNC_SETTINGS, SYNC_KEY = "sync", "sync/settings.json", "sync/key"
     SYNC_STATE, SYNC_ERASURES, SYNCED = "sync/state.json.zst", "sync/erasures", "sync/synced"

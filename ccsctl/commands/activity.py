@@ -32,7 +32,7 @@ _COLUMNS = [
     Column("TITLE", narrowest=16),
     Column("PROJECT", "dim", narrowest=10, keep_end=True, optional=True),
     Column("BRANCH", "dim", narrowest=8, keep_end=True, optional=True),
-    Column("CONTEXT", right=True, optional=True),
+    Column("CONTEXT", right=True),
     Column("LAST PROMPT", narrowest=20, optional=True),
 ]
 _SHORTEST_FRAME = 0.2  # seconds
@@ -78,9 +78,15 @@ def _cells(caller: Caller, session: OpenSession) -> list[str]:
         session.title,
         caller.short_path(session.project),
         session.branch or "",
-        text.short_number(session.context_tokens) if session.context_tokens else "",
+        _context(session.context_tokens, session.context_window),
         session.last_prompt,
     ]
+
+
+def _context(tokens: int | None, window: int | None) -> str:
+    if not tokens:
+        return ""
+    return text.short_number(tokens) + (f" {tokens / window:3.0%}" if window else "")
 
 
 def _watch(caller: Caller, request: ListOpen, json: bool) -> None:

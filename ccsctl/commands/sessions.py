@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ccsctl import moments, text
+from ccsctl import costs, moments, text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import Json, Project, Ref, Since, complete_ref
 from ccsctl.tables import activity_of, print_fields, print_sessions
@@ -16,6 +16,7 @@ from ccsd.protocol.sessions import (
     GetInfo,
     ListSessions,
     SessionDetails,
+    Spent,
     State,
 )
 
@@ -130,6 +131,7 @@ def info(context: typer.Context, ref: Ref, project: Project = None, json: Json =
         ("Created", caller.local_time(session.created_at) if session.created_at else None),
         ("Updated", caller.local_time(session.updated_at)),
         ("Size", ", ".join(contents)),
+        *_usage(session.usage),
         ("Continues", ", ".join(session.continues)),
         ("Continued in", ", ".join(session.continued_in)),
         ("Damage", _damage(session.damage)),
@@ -139,6 +141,14 @@ def info(context: typer.Context, ref: Ref, project: Project = None, json: Json =
         ("Resume", session.resume_command),
     ]
     print_fields(caller, fields)
+
+
+def _usage(spent: Spent | None) -> list[tuple[str, str]]:
+    if spent is None or not spent.replies:
+        return []
+    models = (name + " (unpriced)" * (name in spent.unpriced_models) for name in spent.models)
+    cost = costs.cost(spent) + " at the API's list prices" * (spent.cost_usd is not None)
+    return [("Models", ", ".join(models)), ("Tokens", costs.tokens(spent)), ("Cost", cost)]
 
 
 def _liveness(session: SessionDetails) -> str:

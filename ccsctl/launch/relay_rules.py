@@ -7,7 +7,7 @@ RELAYED = {
     *("pick", "list", "find", "info", "search", "show", "brief", "log", "status"),
     *("blame", "changes", "versions"),
     *("archive", "restore", "rename", "dedupe"),
-    *("ps", "pin", "unpin"),
+    *("ps", "pin", "unpin", "usage", "digest"),
     *("ctx list", "ctx search", "ctx restore", "ctx recall", "ctx settings"),
     "sync status",
     "plugin",  # those of its calls that are not safe to repeat ask for ccsctl

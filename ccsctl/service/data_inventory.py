@@ -22,6 +22,7 @@ _DISPOSABLE = (
     *(Data.INDEX + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(Data.EDITS + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),
+    *(Data.USAGE + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     f"{Data.MARKS}/pinned/{_ID}",
     *(f"{Data.STAGING}/tmp????????", f"{Data.STAGING}/inbox-????????"),
     *(Data.RCLONE_LOCK, Data.SYNC_WORK, f"{Data.SYNC_MACHINES}/{_HEX * 16}"),  # the target has them

@@ -180,6 +180,14 @@ class Catalog:
         with self.lock:
             return self._home.lone_conflict_files()
 
+    def lone_agents(self) -> dict[str, tuple[str, list[str]]]:
+        """Old versions leave them for sessions with no transcript. The feed does not tell."""
+        with self.lock:
+            return {i: each for i, each in self._home.lone_agents().items() if i not in self._by_id}
+
+    def parts_in_home(self, folder: str, names: list[str]) -> list[Part]:
+        return self._home.parts(folder, names)
+
     def get(self, session_id: str) -> Session | None:
         """The version that counts: in the home, else archived, else kept, else remote."""
         versions = self._by_id.get(session_id)

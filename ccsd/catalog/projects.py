@@ -33,6 +33,19 @@ def within(sessions: list[Session], scope: Scope | None, exact: bool = False) ->
     return [session for session in sessions if session.project in directories]
 
 
+class Roots:
+    """The project that each session belongs to: its repository, or else its folder."""
+
+    def __init__(self) -> None:
+        self._by_directory: dict[str, str] = {}
+
+    def of(self, session: Session) -> str:
+        if (directory := session.project) not in self._by_directory:
+            repository = repository_of(directory) if os.path.isdir(directory) else None
+            self._by_directory[directory] = repository or directory.split("/.claude/worktrees/")[0]
+        return session.summary.repository or self._by_directory[directory]
+
+
 def is_of_removed_worktree(session: Session, repository: str) -> bool:
     """git forgets a removed worktree. If the catalog never saw it, its name has to tell."""
     if session.summary.repository:

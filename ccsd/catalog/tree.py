@@ -108,6 +108,18 @@ class Tree:
             if layout.conflict_owner(name)
         ]
 
+    def lone_agents(self) -> dict[str, tuple[str, list[str]]]:
+        """The folder and the names of flat subagents that lie beside no transcript, by session."""
+        return {
+            owner: (folder_name, names)
+            for folder_name, folder in self._folders.items()
+            for owner in folder.beside.keys() - folder.sessions.keys()
+            if owner and (names := list(filter(layout.is_subagent, folder.beside[owner])))
+        }
+
+    def parts(self, folder_name: str, names: list[str]) -> list[Part]:
+        return [part for name in names if (part := _part(f"{self.projects}/{folder_name}", name))]
+
     def _read(
         self, folder_name: str, folder: _Folder, session_id: str, known: Session | None
     ) -> Session | None:

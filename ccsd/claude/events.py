@@ -4,7 +4,6 @@ Bulky values stay undecoded until a property is read, so an event costs little t
 """
 
 import re
-from collections.abc import Mapping
 from typing import Any, ClassVar, Literal
 
 import msgspec
@@ -150,9 +149,4 @@ class Usage(Event):
 
     reply: str | None  # the id of the message
     model: str | None
-    raw: msgspec.Raw
-
-    @property
-    def counts(self) -> Mapping[str, Any]:
-        """As the API gives them: `input_tokens`, `output_tokens` and so on."""
-        return decode(self.raw, _OBJECT) or {}
+    raw: msgspec.Raw  # `usage.counts_of` reads it

@@ -31,6 +31,7 @@ from ccsd.sync.switch import Sync
 if TYPE_CHECKING:
     from ccsd.edits.cache import EditCache
     from ccsd.search.index import Index
+    from ccsd.usage.cache import UsageCache
 
 _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
@@ -67,6 +68,7 @@ class Daemon:
         self.keeper = Worker("keeping", self._keep, self.stopping, pause=0.1)
         self.sync = Sync(self.store, locations, self.keeping_policy, self.wake)
         self.edit_scanner = Worker("scanning edits", self._scan_edits, self.stopping, pause=2.0)
+        self.counter = Worker("counting usage", self._count_usage, self.stopping, pause=1.0)
         self._consumers = [
             Worker("publishing", self._publish, self.stopping, pause=0),
             Worker("housekeeping", self._tidy, self.stopping, pause=0.25),
@@ -74,11 +76,13 @@ class Daemon:
             Worker("syncing", self.sync.run, self.stopping, pause=1.0),
             self.indexer,
             self.edit_scanner,
+            self.counter,
         ]
         self.workers = [self._follower, self._checker, *self._consumers]
         self._index: Index | None = None
         self._edits: EditCache | None = None
         self._making_index = threading.Lock()
+        self._usage: UsageCache | None = None
         self.watcher = Watcher(
             locations.claude_home, self.catalog.hint, self._follower.wake, self._sweep_soon
         )
@@ -111,6 +115,16 @@ class Daemon:
     @property
     def unscanned_for_edits(self) -> int:
         return len(self._edits.backlog) if self._edits else 0
+
+    @property
+    def usage(self) -> "UsageCache":
+        with self._making_index:
+            if self._usage is None:
+                from ccsd.usage.cache import UsageCache
+
+                path = Path(self.locations.data, Data.USAGE)
+                self._usage = UsageCache(path, self.catalog, self.stopping)
+            return self._usage
 
     def settings(self) -> Settings:
         """Read on each use, so that an edit needs no restart."""
@@ -252,6 +266,10 @@ class Daemon:
 
     def _scan_edits(self) -> float:
         return self._edits.work() if self._edits else math.inf
+
+    def _count_usage(self) -> float:
+        self.usage.catch_up()
+        return math.inf
 
     def _update_index(self) -> float:
         delay = self.index.work()

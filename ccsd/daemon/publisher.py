@@ -14,7 +14,7 @@ from ccsd.claude.registry import Entry
 from ccsd.protocol.activity import EventKind, SessionEvent
 from ccsd.protocol.sessions import State
 
-_IN_HOME, _GONE = ("active", "pending"), ("expired", "trashed", None)
+_IN_HOME, _GONE = ("active", "pending"), ("expired", "trashed", "remote", None)
 
 
 class _Seen(NamedTuple):

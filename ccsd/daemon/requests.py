@@ -24,6 +24,7 @@ from ccsd.daemon.handlers import (
     sharing,
     snapshots,
     sync,
+    usage,
 )
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.activity import ListOpen
@@ -70,6 +71,7 @@ from ccsd.protocol.snapshots import (
     SearchSnapshots,
 )
 from ccsd.protocol.sync import GetSyncStatus, InitSync, JoinSync, LeaveSync, SyncNow
+from ccsd.protocol.usage import GetDigest, GetUsage
 
 HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Ping: control.ping,
@@ -82,6 +84,8 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Browse: picker.browse,
     ListOpen: activity.list_open,
     Pin: pinning.pin,
+    GetUsage: usage.usage,
+    GetDigest: usage.digest,
     Archive: changes.archive,
     FlushPending: changes.flush_pending,
     Restore: changes.restore,

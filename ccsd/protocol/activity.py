@@ -34,6 +34,7 @@ class OpenSession(SessionRow):
     holders: list[Holder]
     model: str | None
     context_tokens: int | None
+    context_window: int | None  # the largest that the model has
     last_prompt: str
 
 

@@ -68,6 +68,17 @@ class Damage(msgspec.Struct):
     unreadable: str | None
 
 
+class Spent(msgspec.Struct):
+    input_tokens: int = 0  # those that were not cached
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = 0.0  # of the models that have a price; None if none has
+    replies: int = 0
+    models: list[str] = []
+    unpriced_models: list[str] = []
+
+
 class SessionDetails(SessionRow):
     created_at: datetime | None
     liveness_reason: str
@@ -80,6 +91,7 @@ class SessionDetails(SessionRow):
     damage: Damage
     conflict_files: list[str]
     kept: str  # what the store holds of it, in words
+    usage: Spent | None  # of the conversation; None if the cache cannot be used
 
 
 class ListSessions(Request[list[SessionRow]], tag="list"):

@@ -26,11 +26,11 @@ def brief(outlines: OutlineCache, session: Session, max_chars: int) -> Brief:
     room = max_chars - _FRAME
     with outlines.open(session) as thread:
         steps = [step for step in thread.outline.live if step.value.kind]
-        goal, later = _goal(thread, steps, room // 6)
+        goal, later = goal_of(thread, steps, room // 6)
         newest = (_prompt(thread, step, room // 12) for step in reversed(later[-_LAST_PROMPTS:]))
         prompts = _as_many_as_fit(newest, room // 4)[::-1]
         reply = _text(thread, _last(steps, "reply"), room // 5)
-        tasks = _as_many_as_fit(_open_tasks(thread, steps), room // 12)
+        tasks = _as_many_as_fit(open_tasks(thread, steps), room // 12)
         summary = _text(thread, _last(steps, "compaction"), room)
         stopped = _how_it_stopped(thread, steps)
         changes = [*_other_agents(thread), *_changes(thread, steps)]
@@ -126,7 +126,7 @@ def _prompt(thread: Thread, step: PlacedLink, longest: int) -> str:
     return text
 
 
-def _goal(thread: Thread, steps: list[PlacedLink], longest: int) -> tuple[str, list[PlacedLink]]:
+def goal_of(thread: Thread, steps: list[PlacedLink], longest: int) -> tuple[str, list[PlacedLink]]:
     """The first prompt that says something, after the command that began the work, if one did.
 
     Also returns the prompts that follow it.
@@ -149,7 +149,7 @@ def _goal(thread: Thread, steps: list[PlacedLink], longest: int) -> tuple[str, l
     return goal, _of_kind(later, "prompt")
 
 
-def _open_tasks(thread: Thread, steps: list[PlacedLink]) -> list[str]:
+def open_tasks(thread: Thread, steps: list[PlacedLink]) -> list[str]:
     tasks: dict[str, tuple[str, str]] = {}
     for step in steps:
         for call in thread.successful_calls(TaskChange, step):

@@ -12,12 +12,12 @@ from ccsd.claude.interpreter import interpret, prompt_text
 from ccsd.claude.reader import Reader, read_at
 from ccsd.claude.records import Record
 from ccsd.claude.summary import probe
+from ccsd.claude.usage import counts_of
 from ccsd.errors import CcsdError
 from ccsd.reading.clipping import line
 
 _FIRST_LOOK = 1 << 18
 _LONGEST_PROMPT = 200
-_INPUTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class Latest(NamedTuple):
@@ -77,8 +77,7 @@ def _read_on(file: BinaryIO, found: _Found) -> _Found:
             elif isinstance(event, Compaction):
                 found.context_tokens = None
             elif isinstance(event, Usage):
-                counts = map(event.counts.get, _INPUTS)
                 found.model = event.model
-                found.context_tokens = sum(n for n in counts if isinstance(n, int)) or None
+                found.context_tokens = counts_of(event)[0].context or None
     found.offset, found.probe = reader.offset, probe(file, reader.offset)
     return found

@@ -9,6 +9,7 @@ from ccsd.claude.prompt_queue import with_queued_prompts
 from ccsd.claude.reader import Reader, decode
 from ccsd.claude.records import Record
 from ccsd.claude.topics import topic
+from ccsd.claude.usage import counts_of
 from tests.support.transcripts import line
 
 REFUSED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
@@ -123,7 +124,7 @@ def test_an_edit_and_the_usage_of_its_reply():
     assert isinstance(edit, Edit) and (edit.id, edit.path) == ("c", "/a.py")
     assert tools.replacements(edit.name, edit.input) == [("a", "b")]
     assert isinstance(usage, Usage)
-    assert (usage.reply, usage.model, usage.counts) == ("m", "opus", {"output_tokens": 7})
+    assert (usage.reply, usage.model, counts_of(usage)[0].output) == ("m", "opus", 7)
 
 
 @pytest.mark.parametrize(

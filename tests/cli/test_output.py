@@ -45,6 +45,8 @@ def on_terminal(home, command, columns=80, **env):
         "find -i migration",
         "info 8",
         "log",
+        "usage",
+        "digest --since 2020-01-01",
         "list --state nonsense",
         "show 818e7e85",
         "search walrus",

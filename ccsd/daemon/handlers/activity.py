@@ -21,7 +21,7 @@ def list_open(daemon: Daemon, request: ListOpen) -> list[OpenSession]:
     found = (_session_of(view, entry) for entry in view.presence.facts.entries.values())
     sessions = projects.within(list({s.id: s for s in found}.values()), request.scope)
     latest = _latest(daemon).read(sessions)
-    rows = [_row(view, session, latest.get(session.id, Latest())) for session in sessions]
+    rows = [_row(daemon, session, latest.get(session.id, Latest())) for session in sessions]
     return sorted(rows, key=_order)
 
 
@@ -37,7 +37,8 @@ def _session_of(view: View, entry: Entry) -> Session:
     return Session.of(("home", folder, entry.session_id), part, summary)
 
 
-def _row(view: View, session: Session, latest: Latest) -> OpenSession:
+def _row(daemon: Daemon, session: Session, latest: Latest) -> OpenSession:
+    view, window = daemon.view, daemon.usage.context_window(latest.model)
     entry = view.entry(session)
     row = view.extended_row(
         OpenSession,
@@ -46,6 +47,7 @@ def _row(view: View, session: Session, latest: Latest) -> OpenSession:
         holders=list(view.verdict(session).holders),
         model=latest.model,
         context_tokens=latest.context_tokens,
+        context_window=window if window and window >= (latest.context_tokens or 0) else None,
         last_prompt=latest.prompt,
     )
     row.project = row.project or (entry.cwd if entry else "")

@@ -7,6 +7,8 @@ from ccsd.protocol.base import PROTOCOL
 from ccsd.protocol.control import GetStatus, Identity, Ping, Progress, Status, Stop
 from ccsd.store.adopting import ccs_directories
 
+_COUNT_USAGE_FOR = 0.005  # seconds: enough for a few appends, which would wait for the worker
+
 
 def ping(_daemon: Daemon, _request: Ping) -> Identity:
     return Identity(__version__, PROTOCOL, os.getpid())
@@ -27,8 +29,10 @@ def status(daemon: Daemon, request: GetStatus) -> Status:
         "housekeeping": daemon.housekeeping.outstanding(daemon.settings().dedupe),
         "kept copies": daemon.copy_worker.outstanding(policy)
         or int(not daemon.has_looked_at_trash(policy)),
+        "usage": 0 if daemon.counter.problem else daemon.usage.outstanding(_COUNT_USAGE_FOR),
     }
-    is_stuck = any(worker.problem for worker in daemon.workers if worker is not daemon.indexer)
+    of_caches = daemon.indexer, daemon.counter
+    is_stuck = any(worker.problem for worker in daemon.workers if worker not in of_caches)
     unfinished = [
         Progress(name, max(len(sessions) - left, 0), max(len(sessions), left))
         for name, left in outstanding.items()

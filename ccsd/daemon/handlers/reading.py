@@ -8,19 +8,19 @@ from ccsd.reading.paging import read_page
 
 
 @cache
-def _outlines(daemon: Daemon) -> OutlineCache:
+def outlines(daemon: Daemon) -> OutlineCache:
     return OutlineCache(daemon.view)
 
 
 def read(daemon: Daemon, request: ReadConversation) -> Page:
-    return read_page(_outlines(daemon), request)
+    return read_page(outlines(daemon), request)
 
 
 def brief(daemon: Daemon, request: GetBrief) -> Brief:
     session = daemon.view.resolve(request.ref, request.scope, partial=True)
-    return briefing.brief(_outlines(daemon), session, request.max_chars)
+    return briefing.brief(outlines(daemon), session, request.max_chars)
 
 
 def dropped(daemon: Daemon, request: GetDropped) -> Dropped:
     session = daemon.view.resolve(request.ref, request.scope, partial=True)
-    return briefing.dropped(_outlines(daemon), session, request.max_chars)
+    return briefing.dropped(outlines(daemon), session, request.max_chars)

@@ -3,6 +3,7 @@ import sys
 from ccsd.catalog.references import fold
 from ccsd.claude.summary import parse_time
 from ccsd.daemon.core import Daemon
+from ccsd.daemon.handlers.usage import spent_on
 from ccsd.kept.notices import describe_copy
 from ccsd.protocol.sessions import (
     LISTED,
@@ -60,4 +61,5 @@ def info(daemon: Daemon, request: GetInfo) -> SessionDetails:
         ),
         conflict_files=[part.name for part in side_parts if part.is_conflict],
         kept=describe_copy(daemon.store.copies, session),
+        usage=spent_on(daemon, session),
     )

@@ -1,0 +1,1 @@
+"""Tokens and their cost, from a cache that follows the catalog."""
