@@ -2,8 +2,11 @@
 
 import fcntl
 import os
+import threading
+import time
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +15,8 @@ if TYPE_CHECKING:
     import psutil
 
 IS_MACOS = os.uname().sysname == "Darwin"
-_F_FULLFSYNC = 51
+WATCHES_TREES = IS_MACOS  # one FSEvents stream covers a whole tree
+_F_FULLFSYNC, _F_BARRIERFSYNC = 51, 85
 _M_ARENA_MAX = -8
 
 
@@ -22,6 +26,17 @@ def start_token(process: "psutil.Process") -> str:
         return _ps(process, "lstart")  # psutil shifts its create_time() when the clock is set
     # Ticks since boot, which unlike create_time() do not follow the wall clock.
     return Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
+
+
+def command_token(pid: int) -> int:
+    """Changes when a process execs. On Linux it costs a twentieth of asking psutil."""
+    if IS_MACOS:
+        return time.monotonic_ns()
+    try:
+        with open(f"/proc/{pid}/cmdline", "rb", buffering=0) as file:
+            return hash(file.read(4096))
+    except OSError:
+        return 0
 
 
 def terminal_of(process: "psutil.Process") -> str | None:
@@ -60,13 +75,55 @@ def _linux_pid_domain() -> str:
     return f"linux:{machine}:{os.readlink('/proc/self/ns/pid')}"
 
 
+class _Syncs(threading.local):
+    are_shared = False
+    unflushed: int | None = None  # a descriptor on the drive whose flush is due
+
+
+_syncs = _Syncs()
+
+
 def sync(descriptor: int) -> None:
     """On macOS fsync stops at the drive's cache; some of its file systems offer no more."""
+    if IS_MACOS and _syncs.are_shared:
+        last = _syncs.unflushed
+        if last is not None and os.fstat(last).st_dev != os.fstat(descriptor).st_dev:
+            _flush()  # a barrier orders the writes of one drive only
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, _F_BARRIERFSYNC)
+            if _syncs.unflushed is None:
+                _syncs.unflushed = os.dup(descriptor)
+            return
+    _sync_fully(descriptor)
+
+
+def _sync_fully(descriptor: int) -> None:
     if IS_MACOS:
         with suppress(OSError):
             fcntl.fcntl(descriptor, _F_FULLFSYNC)
             return
     os.fsync(descriptor)
+
+
+def _flush() -> None:
+    descriptor, _syncs.unflushed = _syncs.unflushed, None
+    if descriptor is not None:
+        try:
+            _sync_fully(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def sharing_syncs() -> Iterator[None]:
+    """Writes keep their order, and on macOS one slow flush at the end makes them all durable."""
+    were_shared, _syncs.are_shared = _syncs.are_shared, True
+    try:
+        yield
+    finally:
+        _syncs.are_shared = were_shared
+        if not were_shared:
+            _flush()
 
 
 def recorded_path(path: str) -> str:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
-from ccsd import system
+from ccsd import files, system
 
 
 @pytest.fixture
@@ -61,3 +61,14 @@ def test_linux_paths_stay_and_the_start_token_survives_an_odd_process_name(home)
     child = psutil.Process(home.spawn(home.path / "a) b c", "60").pid)
     ticks = (child.create_time() - psutil.boot_time()) * os.sysconf("SC_CLK_TCK")
     assert abs(int(system.start_token(child)) - ticks) <= 100
+
+
+def test_on_macos_a_batch_shares_one_flush_for_each_drive(monkeypatch, tmp_path, other_file_system):
+    calls = []
+    monkeypatch.setattr(system, "IS_MACOS", True)
+    monkeypatch.setattr(system.fcntl, "fcntl", lambda _, command: calls.append(command))
+    with system.sharing_syncs():
+        for folder in (tmp_path, tmp_path, tmp_path, other_file_system):
+            files.sync(folder)
+    barrier, flush = 85, 51
+    assert calls == [barrier, barrier, barrier, flush, barrier, flush]

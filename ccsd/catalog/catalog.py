@@ -5,6 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 from pathlib import Path
 
 from ccsd.catalog import cache
@@ -88,6 +89,20 @@ class Catalog:
             updates: Updates = {}
             tree = self._home if session.place == "home" else self._archive
             tree.check_session(session.folder, session.id, updates)
+            self._apply(updates)
+
+    def note_move(self, session: Session, new_folder: str | None = None) -> None:
+        """After we have moved or erased its files. It costs the same however many others exist."""
+        if new_folder not in (None, session.folder) or any(
+            "/" not in p.name for p in session.side_parts
+        ):
+            self.refresh([session.id])
+            return
+        with self.lock:
+            updates: Updates = {}
+            folders = {session.folder, *(other.folder for other in self.versions(session.id))}
+            for tree, folder in product((self._home, self._archive), folders):
+                tree.check_moved(folder, session.id, updates)
             self._apply(updates)
 
     def set_kept(self, folder: str, session_id: str, copy: Session | None) -> None:

@@ -15,7 +15,7 @@ from ccsd.claude import layout, registry
 # The registry is written shortly after the process begins, never before.
 _START_SLACK_SECONDS = 5
 # Claude Code takes far longer than this from its start to reading a transcript.
-_FRESH_SECONDS = 0.05
+_FRESH_SECONDS = 0.1
 
 
 def is_running(pid: int) -> bool:
@@ -69,19 +69,24 @@ class ClaudeFinder:
 
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._is_claude: dict[int, bool] = {}
+        self._seen: dict[int, tuple[int, bool]] = {}  # a command token, and whether it is Claude
         self._fresh_at = -math.inf
 
     def unregistered(self, registered: set[int], afresh: bool) -> list[UnregisteredClaude]:
-        known = self._is_claude
-        if afresh and time.monotonic() - self._fresh_at > _FRESH_SECONDS:
-            known, self._fresh_at = {}, time.monotonic()  # any process can exec Claude Code
-        self._is_claude = {
-            pid: known[pid] if pid in known else _is_claude(pid) for pid in psutil.pids()
-        }
-        pids = {pid for pid, is_claude in self._is_claude.items() if is_claude}
+        afresh = afresh and time.monotonic() - self._fresh_at > _FRESH_SECONDS
+        if afresh:
+            self._fresh_at = time.monotonic()
+        self._seen = {pid: self._look_at(pid, afresh) for pid in psutil.pids()}
+        pids = {pid for pid, (_, is_claude) in self._seen.items() if is_claude}
         found = (_describe(pid, registered, self._home) for pid in pids - registered)
         return [process for process in found if process]
+
+    def _look_at(self, pid: int, afresh: bool) -> tuple[int, bool]:
+        known = self._seen.get(pid)
+        if known and not afresh:
+            return known
+        token = system.command_token(pid)  # any process can exec Claude Code
+        return known if known and known[0] == token else (token, _is_claude(pid))
 
 
 def _is_claude(pid: int) -> bool:

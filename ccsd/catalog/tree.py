@@ -45,7 +45,7 @@ class Tree:
             version = versions.get(name)
             known = self._folders.get(name)
             if everything or known is None or version is None or known.version != version:
-                self._scan_folder(name, version, updates)
+                self._scan_folder(name, version, updates, everything)
 
     def check_session(self, folder_name: str, session_id: str, updates: Updates) -> None:
         folder = self._folders.get(folder_name)
@@ -65,11 +65,21 @@ class Tree:
         """Follow a hint that something happened to `name` in a project folder."""
         folder = self._folders.get(folder_name)
         if folder and layout.is_subagent(name):
-            self._scan_folder(folder_name, folder.version or (0, 0), updates)
+            self._scan_folder(folder_name, folder.version or (0, 0), updates, everything=True)
         elif layout.SESSION_ID.fullmatch(name[:36]):
             self.check_session(folder_name, name[:36], updates)
 
-    def _scan_folder(self, name: str, version: tuple[int, int] | None, updates: Updates) -> None:
+    def check_moved(self, folder_name: str, session_id: str, updates: Updates) -> None:
+        """After a move of ours, without listing a folder that may hold thousands."""
+        if os.path.isdir(f"{self.projects}/{folder_name}") or folder_name in self._folders:
+            folder = self._folders.setdefault(folder_name, _Folder())
+            folder.with_side_folder.add(session_id)
+            self.check_session(folder_name, session_id, updates)
+
+    def _scan_folder(
+        self, name: str, version: tuple[int, int] | None, updates: Updates, everything: bool
+    ) -> None:
+        """Without `everything`, only the sessions whose entries in the folder changed."""
         folder = self._folders.setdefault(name, _Folder())
         is_settled = version and abs(time.time_ns() - version[1]) > _MTIME_TICK_NS
         folder.version = version if is_settled else None
@@ -77,11 +87,17 @@ class Tree:
             gone = self._folders.pop(name).sessions
             updates.update(dict.fromkeys((self.place, name, session_id) for session_id in gone))
             return
-        names = _list(f"{self.projects}/{name}")
+        inodes = _inodes(f"{self.projects}/{name}")
+        names = list(inodes)
+        sides, beside = folder.with_side_folder, folder.beside
         folder.with_side_folder = {entry for entry in names if len(entry) == 36}
         self._find_files_beside(name, folder, names)
-        found = {session_id for entry in names if (session_id := layout.transcript_id(entry))}
-        for session_id in found | folder.sessions.keys():
+        due = {i for entry in names if (i := layout.transcript_id(entry))} | folder.sessions.keys()
+        if not everything and beside == folder.beside:
+            known = folder.sessions.items()
+            same = {i for i, s in known if inodes.get(s.transcript.name) == s.transcript.inode}
+            due -= same - (sides ^ folder.with_side_folder)
+        for session_id in due:
             self.check_session(name, session_id, updates)
 
     def _find_files_beside(self, folder_name: str, folder: _Folder, names: list[str]) -> None:
@@ -214,6 +230,14 @@ def _folder_versions(projects: str) -> dict[str, tuple[int, int]]:
         if stat.S_ISDIR(status.st_mode) and not is_alias:
             found[identity] = name, status.st_mtime_ns
     return {name: (inode, mtime) for (_, inode), (name, mtime) in found.items()}
+
+
+def _inodes(path: str) -> dict[str, int]:
+    try:
+        with os.scandir(path) as entries:
+            return {entry.name: entry.inode() for entry in entries}
+    except OSError:
+        return {}
 
 
 def _list(path: str) -> list[str]:

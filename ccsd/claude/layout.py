@@ -236,7 +236,7 @@ def is_side_text(name: str) -> bool:
 
 def _starting_with(folder: Path, prefix: str) -> list[Path]:
     try:
-        return [folder / name for name in sorted(os.listdir(folder)) if name.startswith(prefix)]
+        return sorted(folder / name for name in os.listdir(folder) if name.startswith(prefix))
     except FileNotFoundError:
         return []
 

@@ -258,7 +258,8 @@ class Daemon:
             deleting.empty_trash(self.store, policy)
             self.finish_erasing()
             self._trash_state, self._trash_due = state, time.monotonic() + _EMPTY_TRASH_EVERY
-        delay = self.copy_worker.run(policy, self.stopping)
+        with system.sharing_syncs():
+            delay = self.copy_worker.run(policy, self.stopping)
         return min(delay, _WATCH_LOSSES) if is_watching else delay
 
     def has_looked_at_trash(self, policy: Policy) -> bool:

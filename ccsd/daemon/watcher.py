@@ -5,12 +5,14 @@ import os
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 
 import psutil
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from ccsd import system
 from ccsd.claude import layout
 
 _EVENTS: list[type[events.FileSystemEvent]] = [
@@ -71,13 +73,22 @@ class Watcher:
         def in_projects(pieces: list[str]) -> None:
             if len(pieces) > 1:
                 on_project_file(pieces[0], pieces[1])
+            else:
+                self._has_new_folders = True
             on_change()
 
+        def lose_events() -> None:
+            self._has_new_folders = True
+            on_lost()
+
         self._observer = Observer()
-        self._on_lost = on_lost
+        self._in_projects = in_projects
+        self._folders: dict[str, _Root] = {}
+        self._has_new_folders = True
+        self._on_lost, self._on_gap = lose_events, on_lost
         self._attaching = threading.Lock()
         self._roots = [
-            _Root(layout.projects_path(claude_home), in_projects, on_lost),
+            _Root(layout.projects_path(claude_home), in_projects, lose_events),
             _Root(layout.registry_path(claude_home), lambda _: on_change(), on_lost),
         ]
 
@@ -91,7 +102,7 @@ class Watcher:
     @property
     def is_stale(self) -> bool:
         """Whether a root has appeared, gone or been replaced since `attach`."""
-        return any(root.is_stale for root in self._roots)
+        return self._has_new_folders or any(root.is_stale for root in self._roots)
 
     def attach(self) -> None:
         with self._attaching:
@@ -99,15 +110,47 @@ class Watcher:
                 if root.is_stale:
                     self._attach(root)
                     self._on_lost()
+            self._has_new_folders = False
+            if not system.WATCHES_TREES and self._attach_folders():
+                self._on_gap()
+
+    def _attach_folders(self) -> bool:
+        """Each project folder, and nothing below: inotify needs a watch for every folder.
+
+        The side files of open and recent sessions are looked at before each answer anyway.
+        """
+        projects, is_changed = self._roots[0].path, False
+        with suppress(OSError):
+            for name in set(os.listdir(projects)) - self._folders.keys():
+                if os.path.isdir(path := f"{projects}/{name}"):
+                    on_path = partial(self._in_folder, name)
+                    self._folders[name] = _Root(path, on_path, self._on_lost)
+        watched = set()
+        for name, folder in list(self._folders.items()):
+            identity = folder.look()
+            if identity in watched:  # another name for the same folder
+                continue
+            if folder.is_stale:
+                self._attach(folder)
+                is_changed = True
+            if identity:
+                watched.add(identity)
+            else:
+                del self._folders[name]
+        return is_changed
+
+    def _in_folder(self, name: str, pieces: list[str]) -> None:
+        self._in_projects([name, *pieces])
 
     def _attach(self, root: _Root) -> None:
         if root.watch:
-            self._observer.unschedule(root.watch)
+            with suppress(KeyError):  # two names of one folder share a watch
+                self._observer.unschedule(root.watch)
         root.identity, root.watch, root.refused = root.look(), None, None
         if root.identity:
             try:
                 root.watch = self._observer.schedule(
-                    root, root.identity[0], recursive=True, event_filter=_EVENTS
+                    root, root.identity[0], recursive=system.WATCHES_TREES, event_filter=_EVENTS
                 )
             except OSError as error:
                 root.refused = error.strerror or str(error)
@@ -115,17 +158,20 @@ class Watcher:
 
     @property
     def is_complete(self) -> bool:
-        return all(root.watch for root in self._roots)
+        return all(root.watch for root in self._roots) and not self.is_refused
 
     @property
     def is_refused(self) -> bool:
-        return any(root.refused for root in self._roots)
+        return any(root.refused for root in self._all())
+
+    def _all(self) -> list[_Root]:
+        return [*self._roots, *list(self._folders.values())]
 
     def describe(self) -> str:
-        for root in self._roots:
+        for root in self._all():
             if root.refused:
                 return f"polling, because a watch was refused: {root.refused}"
-            if not root.watch:
+            if not root.watch and root in self._roots:
                 return f"waiting for {root.path}"
         return "events"
 

@@ -21,7 +21,7 @@ def archive(
         require_movable(store.catalog.conversation(session), force)
         return _archive_conversation(store, session, reason, force, dry_run)
 
-    with store.changing():
+    with store.changing(), store.in_bulk(len(sessions)):
         heads = {store.catalog.conversation(session)[0].key: session for session in sessions}
         return [change for session in heads.values() for change in store.attempt(session, one)]
 

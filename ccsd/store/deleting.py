@@ -30,6 +30,8 @@ def delete(
         if is_project and not dry_run:
             with store.copies.lock:
                 eraser.remains({session.folder for session in sessions})
+        for folder in eraser.folders:
+            files.remove_partials(layout.project_path(store.home, folder))
         return Deletion(changes, eraser.may_remain_in)
 
 
@@ -45,6 +47,13 @@ class _Eraser:
     force: bool
     dry_run: bool
     may_remain_in: list[str] = field(default_factory=list)
+    folders: set[str] = field(default_factory=set)  # in which something was erased
+    _ownerless: dict[str, list[Path]] = field(default_factory=dict)
+
+    def _ownerless_in(self, folder: str) -> list[Path]:
+        if folder not in self._ownerless:
+            self._ownerless[folder] = _ownerless(self.store, folder)
+        return self._ownerless[folder]
 
     def conversation(self, session: Session) -> list[Change]:
         store = self.store
@@ -56,14 +65,15 @@ class _Eraser:
         changes = [store.report(member, "deleted", _conflicts(store, member)) for member in members]
         for member in members:
             self._erase(member)
-        store.catalog.refresh()
+        for member in members:
+            store.catalog.note_move(member)
         return changes
 
     def _erase(self, session: Session) -> None:
         store = self.store
         folders, paths = self._places(session)
         # What was left for this session when its owner was deleted goes with its last user.
-        paths |= pointed_to(_ownerless(store, session.folder), session.summary, [session])
+        paths |= pointed_to(self._ownerless_in(session.folder), session.summary, [session])
         others = (other for other in self.survivors if other.id != session.id)
         needed = pointed_to((p for p in paths if store.home in p.parents), session.summary, others)
         self.may_remain_in += [f"{path}, which another session uses" for path in sorted(needed)]
@@ -73,8 +83,8 @@ class _Eraser:
         store.copies.erase(session.id, folders)
         # The transcript goes last, so that after a crash it is there to be deleted again.
         remove_files(sorted(paths - needed, key=lambda path: path.name == f"{session.id}.jsonl"))
-        for folder in folders:
-            files.remove_partials(layout.project_path(store.home, folder))
+        self._ownerless[session.folder] += needed
+        self.folders |= folders
         for marks in (store.pending, store.restored, store.deduped, store.view.pinned):
             marks.discard(session.id)
         store.history.add("deleted", session.id, "by request")

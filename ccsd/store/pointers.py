@@ -1,6 +1,7 @@
 """Files of one session that another links to or names by path, and so must stay where they are."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,6 +24,19 @@ def pointed_to(paths: Iterable[Path], kin: Summary, others: Iterable[Session]) -
         if results - found and other.summary.shares_messages(kin):
             found |= _mentioned(other, results - found)
     return found
+
+
+def may_point(sessions: list[Session]) -> list[Session]:
+    """The few that have a link or share messages, found in one pass for a bulk change."""
+    firsts = {session.summary.keys[0] for session in sessions if session.summary.digests}
+    held = [firsts.intersection(session.summary.keys) for session in sessions]
+    holders = Counter(first for each in held for first in each)
+    return [
+        session
+        for session, each in zip(sessions, held, strict=True)
+        if any(holders[first] > 1 for first in each)
+        or any(part.link_target for part in session.side_parts)
+    ]
 
 
 def _mentioned(session: Session, paths: set[Path]) -> set[Path]:

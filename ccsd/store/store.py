@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ccsd import files
+from ccsd import files, system
 from ccsd.catalog.liveness import Verdict
 from ccsd.catalog.marks import Marks
 from ccsd.catalog.session import Session
@@ -21,7 +21,9 @@ from ccsd.kept.loss_detector import LossDetector
 from ccsd.locations import Data
 from ccsd.protocol.changes import Change, Outcome
 from ccsd.store.moves import Mover
+from ccsd.store.pointers import may_point
 
+_BULK = 20
 FORMAT = "2"
 _EARLIER_FORMATS = ("1",)  # which differ only in their kept manifests, and those are read too
 
@@ -33,6 +35,7 @@ class Store:
         self.home, self.archive, self.data = view.catalog.home, view.catalog.archive, data
         self.staging = data / Data.STAGING
         self.lock = threading.RLock()  # held by whoever changes the archive or the Claude home
+        self.related: list[Session] | None = None  # those that can point to another's files
         self.stopping = threading.Event()
         self.history = History(data)
         self.mover = Mover(data / Data.JOURNAL, self.history)
@@ -85,12 +88,21 @@ class Store:
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        with self.lock:
+        with self.lock, system.sharing_syncs():
             if self.stopping.is_set():
                 raise CcsdError("the daemon is stopping; try again", "unavailable")
             self.catch_up(afresh=True)
             yield
         time.sleep(0)  # locks are not fair, so let a waiting request in
+
+    @contextmanager
+    def in_bulk(self, count: int) -> Iterator[None]:
+        """Within `changing`, for moves of so many sessions."""
+        self.related = may_point(self.catalog.sessions()) if count >= _BULK else None
+        try:
+            yield
+        finally:
+            self.related = None
 
     def require_closed(self, members: list[Session], force: bool = False) -> None:
         """`force` overrides unknown, never open."""

@@ -41,7 +41,7 @@ def transfer(
     leaves_home = session.place == "home"
     own_files = store.files_of(session)
     names = {name: layout.renamed(name, session.id, folder, new_id) for name in own_files}
-    staying = _needed_by_others(store, session) if leaves_home else set()
+    staying = _needed_by_others(store, session, store.related) if leaves_home else set()
     steps = plan_steps(store.catalog.root_of(session), target, names, staying)
     if keep_both:
         for step in steps:
@@ -59,7 +59,10 @@ def transfer(
     store.mover.run(move, check)
     if comes_home:
         store.presence.note_our_write(new_id)
-    store.catalog.refresh([new_id])
+    if new_id == session.id:
+        store.catalog.note_move(session, folder)
+    else:
+        store.catalog.refresh()
 
 
 def bring_in(
@@ -84,7 +87,8 @@ def _set_aside_if_taken(step: FileMove) -> None:
         step.existed = False
 
 
-def _needed_by_others(store: Store, session: Session) -> set[str]:
+def _needed_by_others(store: Store, session: Session, related: list[Session] | None) -> set[str]:
     own = (Path(part.path) for part in session.side_parts if not part.link_target)
-    others = (s for s in store.catalog.sessions() if s.place == "home" and s.id != session.id)
+    candidates = store.catalog.sessions() if related is None else map(store.current, related)
+    others = (s for s in candidates if s.place == "home" and s.id != session.id)
     return {str(path.relative_to(store.home)) for path in pointed_to(own, session.summary, others)}

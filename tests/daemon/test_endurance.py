@@ -13,7 +13,7 @@ from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Restore
 from ccsd.protocol.sessions import GetInfo, ListSessions
 from ccsd.share.importing import Incoming
-from tests.support.home import SAMPLES, tree
+from tests.support.home import SAMPLES, tree, wait_for
 from tests.support.transcripts import line
 
 KILLS = int(os.environ.get("CCSD_TEST_KILLS", 30))
@@ -34,6 +34,7 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
         home.hold(session)
     theirs, is_over = home.path / "theirs", threading.Event()
     theirs.mkdir()
+    moves = []
 
     def write():
         while not is_over.wait(0.01):
@@ -47,7 +48,8 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
         while not is_over.wait(0.002):
             id = choose(closed + writing).id
             with suppress(CcsdError):
-                home.ask(choose([Archive([id], force=True), Restore([id])]), start=False)
+                request = choose([Archive([id], force=True), Restore([id])])
+                moves.extend(c for c in home.ask(request, start=False) if c.outcome == "archived")
 
     def import_sessions():
         shared = json.loads((SAMPLES / "session-share-v1.json").read_text())
@@ -64,8 +66,10 @@ def test_random_kills_among_writers_and_clients_lose_nothing(home, zygote):
     for thread in threads:
         thread.start()
     try:
-        for _ in range(KILLS):
+        for number in range(KILLS):
             zygote.start(home)
+            if number % 10 == 0:  # on a loaded machine, no move fits into the time below
+                wait_for(partial(lambda before: len(moves) > before, len(moves)), timeout=60)
             time.sleep(rng.uniform(0, 0.4))
             home.kill()
     finally:

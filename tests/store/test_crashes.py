@@ -243,7 +243,7 @@ def test_a_session_that_is_opened_during_its_move_stays(home, zygote, way):
     else:
         shell.stdin.close()
         wait_for(lambda: psutil.Process(shell.pid).name() == "claude")
-    time.sleep(0.1)  # Claude Code needs longer than this to start
+    time.sleep(0.25)  # Claude Code needs longer than this to start
     home.daemon.send_signal(signal.SIGCONT)
     assert archiving.wait() == 1
     assert assert_whole_in_one_place(home, session, files) == "active"
