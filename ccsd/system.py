@@ -2,11 +2,13 @@
 
 import fcntl
 import os
+import select
+import sys
 import threading
 import time
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,6 +39,24 @@ def command_token(pid: int) -> int:
             return hash(file.read(4096))
     except OSError:
         return 0
+
+
+def wait_for_exit(pid: int) -> None:
+    """Not psutil's wait(), which goes on until the parent has reaped the process."""
+    if sys.platform == "darwin":
+        with closing(select.kqueue()) as queue:
+            ends = select.kevent(pid, select.KQ_FILTER_PROC, fflags=select.KQ_NOTE_EXIT)
+            queue.control([ends], 1)
+    else:
+        with open(_pidfd(pid), "rb", buffering=0) as process:
+            (poller := select.poll()).register(process, select.POLLIN)
+            poller.poll()
+
+
+def _pidfd(pid: int) -> int:
+    if not hasattr(os, "pidfd_open"):  # Python was built against old headers
+        raise OSError
+    return os.pidfd_open(pid)
 
 
 def terminal_of(process: "psutil.Process") -> str | None:

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 
-import psutil
 from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
@@ -189,7 +188,11 @@ class ExitWatcher:
             threading.Thread(target=self._wait, args=[pid], name="exit", daemon=True).start()
 
     def _wait(self, pid: int) -> None:
-        with suppress(psutil.Error, OSError):
-            psutil.Process(pid).wait()  # sleeps on a pidfd or a kqueue
+        try:
+            system.wait_for_exit(pid)
+        except ProcessLookupError:
+            pass
+        except OSError:  # an old kernel; open sessions are polled as well
+            return
         self._watched.discard(pid)
         self._on_exit()
