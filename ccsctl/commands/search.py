@@ -1,4 +1,4 @@
-"""search."""
+"""The `search` command."""
 
 import os
 import re
@@ -46,7 +46,10 @@ def search(
     context: typer.Context,
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="QUERY", help='Words, `"a phrase"`, `prefix*` and `-unwanted`.'),
+        typer.Argument(
+            metavar="QUERY",
+            help='A question, words, `"a phrase"`, `prefix*`, `-unwanted`, or an id.',
+        ),
     ] = None,
     project: Project = None,
     since: Annotated[
@@ -55,7 +58,10 @@ def search(
     ] = None,
     until: Annotated[
         str | None,
-        typer.Option(metavar="WHEN", help="Only what was said until then. A day counts in full."),
+        typer.Option(
+            metavar="WHEN",
+            help="Only what was said until then. A day, week or month counts in full.",
+        ),
     ] = None,
     kinds: Annotated[
         list[KindChoice] | None,
@@ -63,8 +69,15 @@ def search(
     ] = None,
     file: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="Only sessions that edited this file. Needs no query."),
+        typer.Option(metavar="PATH", help="Only sessions that edited this file, folder or glob."),
     ] = None,
+    branch: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Only sessions that worked on this git branch."),
+    ] = None,
+    all_words: Annotated[
+        bool, typer.Option("--all-words", help="Require every word, and correct none.")
+    ] = False,
     exclude: Annotated[
         str | None,
         typer.Option(metavar="REF", help="Leave this session out.", autocompletion=complete_ref),
@@ -72,19 +85,26 @@ def search(
     limit: Annotated[
         int,
         typer.Option(
-            "--limit", "-n", min=0, metavar="N", help="The most sessions to show; 0 for all."
+            "--limit",
+            "-n",
+            min=0,
+            metavar="N",
+            help="The most sessions to show; 0 for all that hold every word.",
         ),
     ] = 10,
     json: Json = False,
 ) -> None:
     """Search everything said or seen in all sessions, archived and expired ones too.
 
-    A session matches if it holds all the words, anywhere. Case, accents and English word forms
-    do not matter. Each hit ends with a position for `ccsctl show REF --around POSITION`.
+    Ask in your own words: the sessions that fit best come first, and typos are corrected. Quoted
+    phrases, exclusions and filters always hold. With a time, a file or a branch the query is
+    optional. Each hit ends with a position for `ccsctl show REF --around POSITION`.
     """
     caller = Caller.of(context)
-    if not words and not file:
-        raise CcsdError("give words to search for, or --file PATH", "bad_request")
+    if not (words or file or branch or since or until):
+        raise CcsdError(
+            "give words to search for, or --since, --until, --file or --branch", "bad_request"
+        )
     request = Search(
         " ".join(words or ()),
         caller.scope(project),
@@ -94,14 +114,21 @@ def search(
         file=_file(caller, file) if file else None,
         exclude=exclude,
         limit=limit or None,
+        all_words=all_words,
+        branch=branch,
     )
     matches = caller.ask(request)
+    if matches.corrections:
+        caller.warn(f"Searched for {matches.corrected}.")
     if json:
         caller.say_json(matches.sessions)
     else:
         caller.out.write("\n".join(_describe(caller, match) for match in matches.sessions))
         if more := matches.total - len(matches.sessions):
-            caller.warn(f"{text.count(more, 'more session')}; `--limit 0` shows all.")
+            how = "a higher `--limit` shows them"
+            if not matches.is_loose:
+                how = "`--limit 0` shows all"
+            caller.warn(f"{text.count(more, 'more session')}; {how}.")
         elif not matches.total:
             caller.warn("No session matches.")
     if matches.problem:
@@ -113,7 +140,7 @@ def search(
 
 
 def _file(caller: Caller, typed: str) -> str:
-    """A file here is that very file. Any other relative path is the end of a path."""
+    """A file or folder here is that very one. Any other relative path is the end of a path."""
     path = caller.path(typed)
     is_whole = typed.startswith(("/", "~", "./", "../")) or os.path.exists(path)
     return path if is_whole else os.path.normpath(typed)
@@ -137,6 +164,10 @@ def _describe(caller: Caller, match: Match) -> str:
     lines = ["  ".join(filter(None, cells))]
     for hit in match.hits:
         lines += _hit_lines(caller, hit)
+    if match.missing:
+        lacks = text.one_line(f"lacks: {', '.join(match.missing)}")
+        lacks = text.shorten(lacks, (caller.width or _LONGEST_TITLE * 2) - len(_INDENT))
+        lines.append(_INDENT + caller.styled(lacks, "dim"))
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -27,6 +27,7 @@ class Loaded:
     matches: int = 0  # of a search, those beyond MOST_RESULTS too
     incomplete: bool = False
     problem: str | None = None
+    corrected: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Wanted:
         window = Window(list(found.sessions), 0, min(found.total, MOST_RESULTS))
         if len(found.sessions) < (self.request.limit or 0):
             window.total = len(found.sessions)
-        return Loaded(self.filter, window, found.total, found.incomplete, found.problem)
+        return Loaded(
+            self.filter, window, found.total, found.incomplete, found.problem, found.corrected
+        )
 
 
 @dataclass
@@ -139,6 +142,10 @@ class Listing:
 
 def hits_of(row: SessionRow) -> list[Hit]:
     return row.hits if isinstance(row, Match) else []
+
+
+def missing_words(row: SessionRow) -> list[str]:
+    return row.missing if isinstance(row, Match) else []
 
 
 def text_hit(row: SessionRow) -> Hit | None:

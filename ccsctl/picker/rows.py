@@ -10,7 +10,7 @@ from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.picker import drawing
 from ccsctl.picker.drawing import ACCENT, BOLD, DIM, MARK, OPEN, PLAIN, SELECTED, WAITING
-from ccsctl.picker.listing import Listing, matched_words, text_hit
+from ccsctl.picker.listing import Listing, hits_of, matched_words, missing_words, text_hit
 from ccsctl.tables import marks
 from ccsd.protocol.sessions import SessionRow
 
@@ -37,6 +37,7 @@ def heading(caller: Caller, listing: Listing, width: int) -> Text:
     if listing.is_search:
         facts = [f"{loaded.matches:,} found"]
         facts += [f"the best {total} shown"] if loaded.matches > total else []
+        facts += [loaded.corrected] if loaded.corrected else []
         facts += ["still indexing"] if loaded.incomplete else []
     elif not loaded.filter.archived:
         facts.append("archived hidden")
@@ -76,7 +77,7 @@ def _nothing(listing: Listing) -> list[Text]:
     chosen = listing.loaded.filter
     said, advice = "No sessions yet.", "They appear here as soon as you use Claude Code."
     if chosen.query:
-        said, advice = "Nothing matches.", "Try fewer or shorter words."
+        said, advice = "Nothing matches.", "Try other words."
     if not chosen.everywhere:
         said = (
             "Nothing matches in this project." if chosen.query else "No sessions in this project."
@@ -140,13 +141,15 @@ def _cell(words: str, width: int, keep_end: bool = False) -> str:
 
 def _snippet(row: SessionRow, width: int) -> Text:
     lead = " " * (_GUTTER + 2)
-    if (hit := text_hit(row)) is None:
-        return Text.assemble(lead, ("in the title", DIM))
+    if (hit := text_hit(row) or next(iter(hits_of(row)), None)) is None:
+        return Text()
     lead += f"{_SPEAKERS.get(hit.speaker, hit.speaker)}: "
-    room, snippet = max(width - len(lead) - 1, 1), text.one_line(hit.snippet)
+    lacks = f"  lacks: {', '.join(missing_words(row))}" if missing_words(row) else ""
+    lacks = text.shorten(text.plain(lacks), width // 3)
+    room, snippet = max(width - len(lead) - text.width_of(lacks) - 1, 1), text.one_line(hit.snippet)
     if hit.highlights:
         start, end = hit.highlights[0]
         if text.width_of(hit.snippet[:end]) > room * 3 // 4:
             before = text.shorten(hit.snippet[:start], max(room // 3, 1), keep_end=True)
             snippet = text.one_line(before + hit.snippet[start:])
-    return Text.assemble((lead + text.shorten(snippet, room), DIM))
+    return Text.assemble((lead + text.shorten(snippet, room), DIM), (lacks, MARK))

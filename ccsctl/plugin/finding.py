@@ -25,6 +25,9 @@ class SearchInput(msgspec.Struct):
     query: str
     project: str | None = None
     since: str | None = None
+    until: str | None = None
+    file: str | None = None
+    branch: str | None = None
     kind: Kind | None = None
     limit: Annotated[int, msgspec.Meta(ge=1, le=20)] = 8
 
@@ -62,6 +65,7 @@ def find(caller: Caller, call: Call, given: FindInput) -> Answer:
 
 def search(caller: Caller, call: Call, given: SearchInput) -> Answer:
     filters = {"project": given.project, "since": given.since, "in": given.kind}
+    filters |= {"until": given.until, "file": given.file, "branch": given.branch}
     return _quote(
         command(caller, "search", given.query, exclude=call.session, limit=given.limit, **filters)
     )

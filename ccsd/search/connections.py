@@ -12,6 +12,8 @@ from ccsd import files
 from ccsd.search import database, lookup
 from ccsd.search.database import IndexedFile
 
+_MOST_IDLE_READERS = 2
+
 log = logging.getLogger(__name__)
 
 
@@ -24,25 +26,27 @@ class Busy(Exception):
 
 
 class Connections:
-    """One reader and one writer at a time. Reading never waits for writing."""
+    """One writer and any number of readers. Reading never waits for writing."""
 
     def __init__(self, path: Path, on_open: Callable[[list[IndexedFile]], None]) -> None:
         self.path = path
         self.epoch = 0  # changes whenever the database is closed
         self._on_open = on_open
-        self._reader: apsw.Connection | None = None
+        self._idle_readers: list[apsw.Connection] = []
+        self._busy_readers = 0
         self._writer: apsw.Connection | None = None
-        self._inode = 0
+        self._inode: int | None = None  # None until it can be read
         self._is_shut = False
         # In this order. Locks are not fair; whoever holds the turnstile is the next to write.
         self._turnstile = threading.Lock()
         self._writing = threading.Lock()
-        self._reading = threading.Lock()
+        self._admitting = threading.Lock()
+        self._readers_changed = threading.Condition()
 
     @property
     def is_open(self) -> bool:
         try:
-            return self._reader is not None and self.path.stat().st_ino == self._inode
+            return self._inode is not None and self.path.stat().st_ino == self._inode
         except OSError:
             return False
 
@@ -63,23 +67,41 @@ class Connections:
             if self._is_shut:
                 raise Superseded
             if not self.is_open:
-                self.disconnect(discard=self._reader is not None or not self.path.exists())
+                self.disconnect(discard=self._inode is not None or not self.path.exists())
                 if not self.path.exists():
                     files.make_folder(self.path.parent)
                     database.create(self.path)
                 self._writer = database.connect(self.path)
                 self._on_open(database.read_sources(self._writer))
+                self._idle_readers.append(lookup.connect(self.path))
                 self._inode = self.path.stat().st_ino
-                self._reader = lookup.connect(self.path)
             return self.epoch
 
     @contextmanager
     def snapshot(self) -> Iterator[apsw.Connection]:
-        with self._reading:
-            if self._reader is None:
+        with self._admitting, self._readers_changed:
+            if not self.is_open:
                 raise Superseded
-            with database.transaction(self._reader):
-                yield self._reader
+            idle = self._idle_readers
+            reader = idle.pop() if idle else lookup.connect(self.path)
+            self._busy_readers += 1
+        try:
+            with database.transaction(reader):
+                yield reader
+        finally:
+            with self._readers_changed:
+                self._busy_readers -= 1
+                self._readers_changed.notify()
+                if len(idle) < _MOST_IDLE_READERS:
+                    idle.append(reader)
+                else:
+                    reader.close(force=True)
+
+    @contextmanager
+    def _without_readers(self) -> Iterator[None]:
+        with self._admitting, self._readers_changed:
+            self._readers_changed.wait_for(lambda: not self._busy_readers)
+            yield
 
     @contextmanager
     def turn(self, epoch: int, timeout: float = -1) -> Iterator[apsw.Connection]:
@@ -103,15 +125,16 @@ class Connections:
             self._writing.release()
 
     def empty_log(self, writer: apsw.Connection) -> None:
-        with self._reading:
+        with self._without_readers():
             writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
     def disconnect(self, discard: bool = False) -> None:
         """Within a turn."""
-        with self._reading:
-            for connection in filter(None, (self._reader, self._writer)):
+        with self._without_readers():
+            for connection in filter(None, (*self._idle_readers, self._writer)):
                 connection.close(force=True)
-            self._reader = self._writer = None
+            self._idle_readers.clear()
+            self._inode = self._writer = None
             self.epoch += 1
             for path in database.files_of(self.path) if discard else ():
                 path.unlink(missing_ok=True)
@@ -119,7 +142,7 @@ class Connections:
     def discard(self, why: Exception, epoch: int | None = None) -> None:
         """With `epoch`, not if another thread has made a new database since."""
         with self._exclusively():
-            if epoch in (None, self.epoch) or self._reader is None:
+            if epoch in (None, self.epoch) or self._inode is None:
                 log.warning("the search index is made anew: %r", why)
                 self.disconnect(discard=True)
 

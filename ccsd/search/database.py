@@ -19,9 +19,10 @@ from ccsd.claude.prompt_queue import Queued
 from ccsd.search.words import TOKENIZER
 
 # Raise it whenever the tables, or what goes into them, change. The index is then made anew.
-FORMAT = 5
+FORMAT = 6
 COLUMNS = 48
 ROW_BITS, SOURCE_BITS = 20, 32
+SIZE_STEP = 128  # the size of each piece is stored as one byte, in steps of so many bytes
 TALK, TOOLS = "talk", "tools"
 TABLES = (TALK, TOOLS)
 COLUMN_NAMES = ", ".join(f"c{n}" for n in range(COLUMNS))
@@ -43,6 +44,11 @@ class TextKind(IntEnum):
         return TOOLS if self is TextKind.tool else TALK
 
 
+TALK_KINDS = (TextKind.title, TextKind.prompt, TextKind.reply)
+KINDS = (*TALK_KINDS, TextKind.tool)  # iterating or calling an enum is slow
+KINDS_IN = {TALK: TALK_KINDS, TOOLS: (TextKind.tool,)}
+
+
 class IndexedFile(msgspec.Struct, array_like=True, gc=False):
     """How far a file is indexed. It is known by its content, so a move changes nothing here."""
 
@@ -58,6 +64,10 @@ class IndexedFile(msgspec.Struct, array_like=True, gc=False):
     probe: int = 0  # these two check the bytes before talk_offset
     crc32: int = 0
     queue: tuple[Queued, ...] = ()  # as it was at talk_offset
+    prompt_size: int = 0  # bytes of text
+    talk_size: int = 0  # with the prompts
+    git_branches: tuple[str, ...] = ()
+    is_fork: bool = False  # some of its records say that they were copied from another session
 
 
 class Span(NamedTuple):
@@ -78,7 +88,7 @@ def first_row(kind: int, source: int = 0) -> int:
 
 
 def kind_of(row: int) -> TextKind:
-    return TextKind(row >> ROW_BITS + SOURCE_BITS)
+    return KINDS[row >> ROW_BITS + SOURCE_BITS]
 
 
 def source_of(row: int) -> int:
@@ -129,7 +139,7 @@ def create(path: Path) -> None:
             PRAGMA synchronous = NORMAL;
             BEGIN;
             CREATE TABLE sources (id INTEGER PRIMARY KEY, state BLOB);
-            CREATE TABLE rows (id INTEGER PRIMARY KEY, earliest, latest, is_full, spans BLOB);
+            CREATE TABLE rows (id INTEGER PRIMARY KEY, earliest, latest, is_full, sizes, spans);
             CREATE TABLE edits (source, call, path, offset, at, PRIMARY KEY (source, call))
                 WITHOUT ROWID;
             {full_text}

@@ -1,8 +1,10 @@
-"""Which edits were of one file, although it had another path at the time."""
+"""Which edits were of the files asked for, although those had other paths at the time."""
 
 import os
 import re
+from collections.abc import Callable
 from functools import cache
+from pathlib import PurePath
 
 from ccsd.catalog import git, projects
 from ccsd.catalog.session import Session
@@ -10,14 +12,21 @@ from ccsd.search.lookup import Edit
 from ccsd.search.matches import Conversations
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
+# Brackets are letters: many web projects have files such as `[id].tsx`.
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_WILDCARD = re.compile(r"\*\*/?|.", re.DOTALL)
 _OWN_WORKTREE = re.compile(r"/\.claude/worktrees/[^/]+(?=/)")
 
 
 def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
-    """Of the file at a whole path, or of any file whose path ends so. The newest first."""
-    path = wanted.replace("\\", "/")
+    """Of a file, else of the files in a folder or of a glob. The newest first.
+
+    `wanted` is a whole path or the end of one. A backslash counts as a slash.
+    """
+    path, lookup = wanted.replace("\\", "/").rstrip("/") or "/", conversations.lookup
     if not path.startswith("/") or _WINDOWS_PATH.match(wanted):
-        return conversations.lookup.edits(path)
+        fits = cache(_covering(path, "(?:.*/)?"))
+        return lookup.edits(path) or [edit for edit in lookup.edits() if fits(edit.path)]
     tree_of, repository_of = cache(git.tree_of), cache(git.repository_of)
 
     def in_main_tree(path: str) -> str:
@@ -25,30 +34,44 @@ def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
         tree = tree_of(os.path.dirname(path))
         return f"{repository_of(tree)}{path.removeprefix(tree)}" if tree else path
 
-    target = in_main_tree(path)
-    repository = repository_of(os.path.dirname(path))
+    repository = repository_of(path if os.path.isdir(path) else os.path.dirname(path))
+    target = in_main_tree(f"{path}/").rstrip("/") if os.path.isdir(path) else in_main_tree(path)
+    covers, covers_as_typed = _covering(target), _covering(path)
 
     @cache
-    def is_same(edited: str, session_id: str | None) -> bool:
-        if edited == wanted or (edited.startswith("/") and in_main_tree(edited) == target):
+    def is_wanted(edited: str, session_id: str | None) -> bool:
+        if covers_as_typed(edited) or (edited.startswith("/") and covers(in_main_tree(edited))):
             return True
         session = conversations.view.catalog.newest(session_id or "")
         if session is None or os.path.lexists(edited):  # then it is another file
             return False
-        if repository and _was_in_worktree(edited, session, repository, target):
+        if repository and any(map(covers, _outside_worktree(edited, session, repository))):
             return True
         moved = _after_moves(edited.replace("\\", "/"), session)
-        return target in map(in_main_tree, moved)
+        return any(covers(in_main_tree(each)) for each in moved)
 
-    session_of = conversations.source_table.session_of
-    namesakes = conversations.lookup.edits(os.path.basename(path))
-    return [edit for edit in namesakes if is_same(edit.path, session_of.get(edit.source))]
+    def among(edits: list[Edit]) -> list[Edit]:
+        session_of = conversations.source_table.session_of
+        return [edit for edit in edits if is_wanted(edit.path, session_of.get(edit.source))]
+
+    found = among(lookup.edits(os.path.basename(path)))
+    return found if found or os.path.isfile(path) else among(lookup.edits())
 
 
-def _was_in_worktree(edited: str, session: Session, repository: str, target: str) -> bool:
-    tree = edited.removesuffix(target.removeprefix(repository))
-    is_its_tree = tree != edited and f"{session.project}/".startswith(f"{tree}/")
-    return is_its_tree and projects.is_of_removed_worktree(session, repository)
+def _covering(wanted: str, before: str = "") -> Callable[[str], bool]:
+    """Tells if a path is `wanted`, fits it as a glob, or lies in such a folder."""
+    glob = _WILDCARD.sub(lambda found: _WILDCARDS.get(found[0]) or re.escape(found[0]), wanted)
+    pattern = re.compile(f"{before}{glob}(?:/|$)", re.DOTALL)
+    return lambda path: bool(pattern.match(path.replace("\\", "/")))
+
+
+def _outside_worktree(edited: str, session: Session, repository: str) -> list[str]:
+    """Where it may be in the repository, if the session ran in a worktree that is removed."""
+    trees = [str(tree) for tree in (PurePath(session.project), *PurePath(session.project).parents)]
+    holding = [tree for tree in trees if edited.startswith(f"{tree}/")]
+    if not holding or not projects.is_of_removed_worktree(session, repository):
+        return []
+    return [repository + edited.removeprefix(tree) for tree in holding]
 
 
 def _after_moves(edited: str, session: Session) -> list[str]:

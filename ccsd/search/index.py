@@ -1,4 +1,4 @@
-"""Keeping the index current, and making it anew when it is missing, damaged or of another age."""
+"""Keeping the index current, and making it anew when it is missing, damaged or outdated."""
 
 import logging
 import math
@@ -223,7 +223,7 @@ class Index:
     def _writer_for(
         self, writer: apsw.Connection, is_small: bool
     ) -> Iterator[Callable[[Job], Outcome]]:
-        """Who carries out the orders of one turn."""
+        """The writer for this batch: in process, or the indexer child."""
         with self._child() as child:
             yield writing.Writer(writer).run_job if is_small else partial(self._send, child)
 

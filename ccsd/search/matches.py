@@ -1,40 +1,67 @@
-"""Which conversations match a query, exactly, and the rows that show it."""
+"""The way from rows of the index to conversations, and back."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
+from itertools import repeat
+from operator import rshift, sub
 
+from ccsd.catalog.lineage import Lineage
 from ccsd.catalog.session import Key, Session
 from ccsd.catalog.view import View
-from ccsd.protocol.sessions import FINDABLE
-from ccsd.search.database import ROW_BITS, SOURCE_BITS, TextKind, first_row, source_of
-from ccsd.search.lookup import ALWAYS, Expression, Lookup
+from ccsd.protocol.sessions import FINDABLE, State
+from ccsd.search.database import (
+    KINDS,
+    KINDS_IN,
+    ROW_BITS,
+    SOURCE_BITS,
+    TALK,
+    TALK_KINDS,
+    TOOLS,
+    IndexedFile,
+    TextKind,
+    first_row,
+    source_of,
+)
+from ccsd.search.lookup import ALWAYS, Lookup
+from ccsd.search.query import Term
 from ccsd.search.sources import SourceTable
-
-_KINDS = tuple(TextKind)  # iterating an enum is slow
 
 
 class Conversations:
-    """Leads from rows to conversations and back. A conversation goes by the id of its head."""
+    """A conversation goes by the id of its head."""
 
-    def __init__(self, view: View, source_table: SourceTable, lookup: Lookup) -> None:
+    def __init__(
+        self,
+        view: View,
+        source_table: SourceTable,
+        lookup: Lookup,
+        states: Collection[State] | None,
+    ) -> None:
         self.view, self.source_table, self.lookup = view, source_table, lookup
-        self._lineage = view.catalog.lineage()
+        self._states = [state for state in FINDABLE if not states or state in states]
+        # As in `list`: among archived sessions, each member of a conversation stands for itself.
+        self._by_member = "active" not in self._states and "pending" not in self._states
+        self._lineage = Lineage() if self._by_member else view.catalog.lineage()
         self._followers = set(self._lineage.follows)
         self._chosen: dict[str, Session] = {}  # among namesakes
+        self._found: dict[tuple[str, str], Found] = {}
         self.unquotable: set[int] = set()  # the sources of the other namesakes
 
-    def find(self, expression: Expression) -> "Found":
-        rows = self.lookup.rows(expression)
-        if self.lookup.times != ALWAYS:
-            titles = bisect_left(rows, first_row(TextKind.prompt))
-            rows[:titles] = filter(self._is_title_in_time, rows[:titles])
-        return Found(self, rows)
+    def find(self, term: Term) -> "Found":
+        expressions = term.expression(False), term.expression(True)
+        if expressions not in self._found:
+            self._found[expressions] = Found(self, *expressions)
+        return self._found[expressions]
 
-    def _is_title_in_time(self, row: int) -> bool:
+    def is_title_in_time(self, row: int) -> bool:
         session = self.view.catalog.newest(self.source_table.session_of.get(source_of(row), ""))
         since, until = self.lookup.times
         return session is not None and since <= int(session.updated_at.timestamp()) <= until
+
+    def head_of(self, source: int) -> str:
+        return self._lineage.head(self.source_table.session_of.get(source, ""))
 
     def of_sources(self, sources: Iterable[int]) -> set[str]:
         return self.of_sessions(filter(None, map(self.source_table.session_of.get, sources)))
@@ -46,21 +73,21 @@ class Conversations:
         return found
 
     def sources(self, head: str) -> list[int]:
-        """The head's first, and none of a file that is gone."""
+        """The head's first, and none of a file that is gone or of a namesake that is not shown."""
         source_table = self.source_table
-        members = self._lineage.members(head)
         return [
             n
-            for i in members
-            for n in source_table.sources_of.get(i, ())
-            if n in source_table.session_of
+            for member in self._lineage.members(head)
+            for n in source_table.sources_of.get(member, ())
+            if n in source_table.session_of and n not in self.unquotable
         ]
 
-    def messages(self, head: str) -> int:
-        members = map(self.view.catalog.newest, self._lineage.members(head))
-        return sum(member.summary.messages for member in members if member)
+    def files(self, sources: Iterable[int]) -> list[IndexedFile]:
+        return [task.source for task in map(self.source_table.tasks.get, sources) if task]
 
     def showable(self, heads: set[str]) -> set[str]:
+        if self._states != FINDABLE:
+            return set(filter(self.representative, heads))
         flags, catalog = self.source_table.flags, self.view.catalog
         hidden = heads & flags.empty
         kept = filter(None, map(catalog.get, heads & flags.only_kept))
@@ -69,65 +96,96 @@ class Conversations:
         return heads - {head for head in hidden if not self.representative(head)}
 
     def choose_namesake(
-        self, head: str, allowed: set[Key], matches: Callable[[list[int]], bool]
+        self, head: str, allowed: set[Key], merit: Callable[[list[int]], int]
     ) -> bool:
-        """Of the sessions that share an id, lets the first whose own sources match stand for it."""
+        """Of the sessions that share an id, lets the one whose sources match best stand for it."""
         catalog = self.view.catalog
         versions = catalog.versions(head)
         namesakes = [session for session in versions if session.place == versions[0].place]
+        self.unquotable.difference_update(self.source_table.sources_of.get(head, ()))
         sources, tasks = self.sources(head), self.source_table.tasks
+        best, others = 0, set[int]()
         for session in (namesake for namesake in namesakes if namesake.key in allowed):
             foreign = {part.path for other in namesakes for part in catalog.parts(other)}
             foreign -= {part.path for part in catalog.parts(session)}
             own = [n for n in sources if (task := tasks.get(n)) and task.part.path not in foreign]
-            if matches(own):
-                self._chosen[head] = session
-                self.unquotable.update(set(sources).difference(own))
-                return True
-        return False
+            if (its := merit(own)) > best:
+                best, others, self._chosen[head] = its, set(sources).difference(own), session
+        self.unquotable |= others
+        return best > 0
 
     def representative(self, head: str) -> Session | None:
-        session = self.view.catalog.get(head)
-        if (chosen := self._chosen.get(head)) and self.view.state(chosen) in FINDABLE:
+        view = self.view
+        if (chosen := self._chosen.get(head)) and view.state(chosen) in self._states:
             return chosen
-        return self.view.representative(session) if session else None
+        if self._by_member:
+            first = view.catalog.get(head)
+            # A kept copy of a session that still exists is not listed.
+            listed = [s for s in view.catalog.versions(head) if s is first or s.place != "kept"]
+            return next(iter(view.conversations(listed, self._states)), None)
+        session = view.catalog.get(head)
+        return view.representative(session, self._states) if session else None
 
 
 class Found:
-    """The rows that match one expression, in order."""
+    """The rows that match one term, in order. Each table is asked when it is first needed."""
 
-    def __init__(self, conversations: Conversations, rows: list[int]) -> None:
-        self.rows = rows
+    def __init__(self, conversations: Conversations, in_talk: str, in_tools: str) -> None:
         self._conversations = conversations
-        self._starts = [bisect_left(rows, first_row(kind)) for kind in range(len(TextKind) + 1)]
+        self._expressions = {TALK: in_talk, TOOLS: in_tools}
+        self._rows: dict[TextKind, list[int]] = {}
+        self._counts: dict[TextKind, dict[int, int]] = {}
+
+    def rows(self, kind: TextKind) -> list[int]:
+        if kind not in self._rows:
+            self._ask(kind.table)
+        return self._rows[kind]
+
+    def _ask(self, table: str) -> None:
+        conversations = self._conversations
+        rows = conversations.lookup.rows(table, self._expressions[table])
+        for kind in KINDS_IN[table]:
+            start, end = (bisect_left(rows, first_row(kind + n)) for n in (0, 1))
+            self._rows[kind] = rows[start:end]
+        if table == TALK and conversations.lookup.times != ALWAYS:
+            titles = self._rows[TextKind.title]
+            titles[:] = filter(conversations.is_title_in_time, titles)
+
+    @property
+    def known_kinds(self) -> tuple[TextKind, ...]:
+        """The talk, and the tools if they have been asked."""
+        return KINDS if TextKind.tool in self._rows else TALK_KINDS
 
     def count(self, *kinds: TextKind) -> int:
-        return sum(self._starts[kind + 1] - self._starts[kind] for kind in kinds)
+        return sum(len(self.rows(kind)) for kind in kinds)
 
-    @cached_property
-    def heads_by_kind(self) -> list[set[str]]:
-        found = []
-        for kind in TextKind:
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(self.rows, KINDS))
+
+    def counts(self, kind: TextKind) -> dict[int, int]:
+        """How many rows each source has."""
+        if kind not in self._counts:
             # A common word has a hundred thousand rows, so no Python code runs for each.
-            rows = self.rows[self._starts[kind] : self._starts[kind + 1]]
-            shifted = set(map(ROW_BITS.__rrshift__, rows))
-            sources = map((kind << SOURCE_BITS).__rsub__, shifted)
-            found.append(self._conversations.of_sources(sources))
-        return found
+            shifted = Counter(map(rshift, self.rows(kind), repeat(ROW_BITS)))
+            sources = map(sub, shifted, repeat(kind << SOURCE_BITS))
+            self._counts[kind] = dict(zip(sources, shifted.values(), strict=True))
+        return self._counts[kind]
+
+    def sources(self, kinds: Iterable[TextKind]) -> set[int]:
+        return set().union(*map(self.counts, kinds))
 
     @cached_property
     def heads(self) -> set[str]:
-        return set().union(*self.heads_by_kind)
+        return self._conversations.of_sources(self.sources(KINDS))
 
-    def best_kind(self, head: str) -> TextKind | None:
-        for kind, heads in zip(_KINDS, self.heads_by_kind, strict=True):
-            if head in heads:
-                return kind
-        return None
+    def is_in(self, sources: list[int]) -> bool:
+        return any(self.rows_of(kind, sources) for kind in KINDS)
 
     def rows_of(self, kind: TextKind, sources: list[int]) -> list[int]:
-        rows, found = self.rows, []
-        for source in sources:
-            first = first_row(kind, source)
-            found += rows[bisect_left(rows, first) : bisect_left(rows, first + (1 << ROW_BITS))]
+        rows, found = self.rows(kind), []
+        for source in sources if rows else ():
+            first = (kind << SOURCE_BITS) + source << ROW_BITS
+            start = bisect_left(rows, first)
+            found += rows[start : bisect_left(rows, first + (1 << ROW_BITS), start)]
         return found

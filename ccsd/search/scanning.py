@@ -8,6 +8,7 @@ import apsw
 import msgspec
 
 from ccsd.claude.events import Edit, Result
+from ccsd.claude.file_records import is_copied
 from ccsd.claude.interpreter import interpret
 from ccsd.claude.prompt_queue import with_queued_prompts
 from ccsd.claude.reader import Reader
@@ -20,6 +21,7 @@ from ccsd.search.jobs import Task
 
 _ROW_BYTES = 48_000
 _MOST_BYTES_REREAD = 4 << 20
+_LEAST_SIZE = 200  # of a message, for ranking: very many short ones make a long session too
 
 
 class Row:
@@ -70,6 +72,7 @@ class Scan:
             for offset, length, record in with_queued_prompts(records, self._file, queue):
                 for kind, text in pieces.talk_in(interpret(record), record, part).items():
                     self._add_record(kind, offset, length, record, text)
+                    self._note_talk(kind, record, text)
             source.queue = tuple(queue)
         source.talk_offset = self._reached
         source.crc32 = _checksum(self._file, start, self._reached, source.crc32)
@@ -78,6 +81,14 @@ class Scan:
         is_at_end = end == part.size or self._reached < end
         source.size, source.mtime_ns = (part.size, part.mtime_ns) if is_at_end else (end, 0)
         return self._reached - start
+
+    def _note_talk(self, kind: TextKind, record: Record, text: str) -> None:
+        source, size = self.source, max(len(text.encode()), _LEAST_SIZE)
+        source.talk_size += size
+        source.prompt_size += size if kind is TextKind.prompt else 0
+        source.is_fork |= is_copied(record)
+        if record.git_branch and record.git_branch not in source.git_branches:
+            source.git_branches += (record.git_branch,)
 
     def _is_still_there(self) -> bool:
         """Whether the file begins with what is indexed."""

@@ -79,7 +79,7 @@ class _Folded:
     def occurrences(self, phrase: Phrase) -> Iterator[Range]:
         stems = [stem for stem in phrase.stems if stem != words.GAP]
         # The stemmer can change a stem's last letters: `happy` becomes `happi`.
-        root = stems[0][: max(2, len(stems[0]) - 2)]
+        root = stems[0][: max(len(stems[0].rstrip("eil")), len(stems[0]) - 2, 1)]
         start = self._lower.find(root)
         while start >= 0:
             is_word = not start or self._begins_word(start)

@@ -5,8 +5,10 @@ SQLite splits at ASCII punctuation, lowers ASCII letters and stems. The rest is 
 
 import re
 import string
+import threading
 import unicodedata
 from functools import cache, lru_cache
+from typing import cast
 
 import apsw
 
@@ -32,6 +34,7 @@ _SHAPES = bytes(
 )
 _HUMP_IN_SHAPES = re.compile(rb"A(?:(?<=aA)|(?<=AA)aa)[aA]*")
 _LONGEST_IDENTIFIER = 80
+_stemming = threading.Lock()  # the stemmer has one buffer
 
 
 def fold(text: str) -> str:
@@ -94,12 +97,23 @@ def split(spaced_text: str) -> list[str]:
 
 @lru_cache(4096)
 def stem(word: str) -> str:
-    """Of one word that `split` gave. Not thread-safe."""
+    """Of one word that `split` gave."""
     try:
-        (token,) = _stemmer()(word.encode(), apsw.FTS5_TOKENIZE_QUERY, None)
+        return stems([word])[0]
     except UnicodeDecodeError:  # it took two equal bytes of a character for a doubled letter
         return word
-    return str(token[-1])
+
+
+def stems(many: list[str]) -> list[str]:
+    with _stemming:
+        tokens = _stemmer()(
+            " ".join(many).encode(),
+            apsw.FTS5_TOKENIZE_QUERY,
+            None,
+            include_offsets=False,
+            include_colocated=False,
+        )
+    return cast(list[str], tokens)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Changing the index. Each order is one short transaction, in the daemon or in its child."""
+"""Changing the index. Each job is one short transaction, in the daemon or in its child."""
 
 from concurrent.futures import Executor, Future
 from itertools import chain, groupby, takewhile
@@ -13,6 +13,7 @@ from ccsd.errors import describe
 from ccsd.search.database import (
     COLUMN_NAMES,
     COLUMNS,
+    SIZE_STEP,
     TABLES,
     TextKind,
     first_row,
@@ -30,7 +31,7 @@ Scans = dict[bytes, Scan]  # by their task, encoded
 
 
 class Writer:
-    """With a `helper`, the files of the next order are read while SQLite stores this one."""
+    """With a `helper`, the files of the next job are read while SQLite stores this one."""
 
     def __init__(self, connection: apsw.Connection, helper: Executor | None = None) -> None:
         self._connection, self._helper = connection, helper
@@ -109,7 +110,8 @@ def _store_rows(connection: apsw.Connection, rows: list[Row]) -> None:
 
 def _place_of(row: Row) -> Values:
     times = [span.at for span in row.spans]
-    return row.id, min(times), max(times), row.is_full, msgspec.msgpack.encode(row.spans)
+    sizes = bytes(min(len(text) // SIZE_STEP, 255) for text in row.texts)
+    return row.id, min(times), max(times), row.is_full, sizes, msgspec.msgpack.encode(row.spans)
 
 
 def _insert(connection: apsw.Connection, target: str, rows: list[Values]) -> None:

@@ -106,7 +106,9 @@ def test_search_shows_snippets_and_scrolls_to_the_highlighted_match(picker, home
     assert re.search("❯  beta.*\n +claude: .*quarantine", screen)
     assert len(re.findall(r"48;5;221m(?:\x1b\[[\d;]*m)*quaran", terminal.screen(colours=True))) == 2
     terminal.keys("C-u", "快取").until("/ 快取(?s:.*)claude: .*快取失效")
-    terminal.keys("C-u", "gam").until("❯  gamma")
+    terminal.keys("C-u", "quarantnie holds narwhal")
+    terminal.until("quarantine instead of quarantnie(?s:.*)❯  beta.*\n.*lacks: narwhal")
+    terminal.keys("C-u", "gam").until("❯  gamma.*\n +(title|you): .*gamma")
     terminal.keys("C-u", "delta").until("Nothing matches in this project")
     terminal.keys("Tab").until("❯  delta")
     terminal.keys("Escape").until("Esc clear")

@@ -12,7 +12,7 @@ def test_it_prints_who_said_it_when_and_where(home):
     assert snippet.endswith("walrus slow?") and snippet.isprintable()
     assert origin.startswith("    you, 20") and origin.endswith(f", {session.id[:8]}:0")
     (row,) = home.json("search", "walrus")
-    assert row.keys() == home.json("list")[0].keys() | {"hits"}
+    assert row.keys() == home.json("list")[0].keys() | {"hits", "missing"}
 
 
 def test_a_narrow_terminal_still_shows_the_match(home):
@@ -65,3 +65,27 @@ def test_display_only_output_is_never_found(home):
     session.user(output.format("hidden"), isDisplayOnly=True)
     assert home.ids("search", "shown") == [session.id]
     assert home.ids("search", "hidden") == []
+
+
+def test_it_tells_what_was_corrected_and_what_is_lacking(home):
+    session = home.session().turn("the walrus sleeps")
+    done = home.run("search", "where", "does", "the", "walrsu", "sleep", "tonight")
+    assert done.stderr.endswith("Searched for walrus instead of walrsu.\n")
+    assert done.stdout.splitlines()[-1] == "  lacks: tonight"
+    (row,) = home.json("search", "walrus sleeps tonight")
+    assert (row["id"], row["missing"]) == (session.id, ["tonight"])
+    for strict in (["--all-words"], ["--limit", "0"]):
+        assert home.ids("search", "walrus sleeps tonight", *strict) == []
+
+
+def test_a_time_needs_no_words(home):
+    both = home.session(began=70 * DAY).turn("long ago")
+    old = home.session(began=70 * DAY).turn("also long ago")
+    month = f"{datetime.fromtimestamp(old.clock, UTC):%Y-%m}"
+    both.clock += 70 * DAY - 3600
+    both.turn("lately")
+    (row,) = home.json("search", "--since", "last week")
+    assert (row["id"], row["hits"][0]["snippet"]) == (both.id, "lately")
+    assert home.ids("search", "--until", month, env={"TZ": "UTC"}) == [both.id, old.id]
+    assert home.ids("search", "--since", "30d", "--until", "20d") == []
+    assert "--since takes" in home.run("search", "--since", "2026-13", code=2).stderr

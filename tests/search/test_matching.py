@@ -76,7 +76,7 @@ def test_words_are_found_however_they_are_written(home):
     sessions = [home.session().user(text) for text, _, _ in FOUND]
     for session, (_, query, expected) in zip(sessions, FOUND, strict=True):
         (match,) = home.find(query).sessions
-        assert match.id == session.id, query
+        assert match.id == session.id == home.ranked(query)[0], query
         assert highlighted(match.hits[0]) == expected or (not expected and match.hits[0].highlights)
 
 
@@ -147,6 +147,7 @@ def test_as_you_type_every_key_finds_it(home):
     for typed in ("generalizing the deployment's retry_count 設定", '"the deployment'):
         for length in range(2, len(typed) + 1):
             assert home.found(typed[:length], as_you_type=True) == [session.id], typed[:length]
+            assert home.ranked(typed[:length], as_you_type=True) == [session.id], typed[:length]
     assert home.found("deploym ", as_you_type=True) == home.found("deploym") == []
 
 
@@ -164,6 +165,21 @@ def test_file_finds_the_sessions_that_edited_it(home):
     assert set(home.found(file="a.py")) == {editor.id, writer.id}
     assert home.found("tidy", file="a.py") == [editor.id]
     assert home.find(file="src/a.py").sessions[0].hits[0].snippet == "edited /p/src/a.py"
+
+
+def test_file_takes_a_folder_or_a_glob(home):
+    paths = "/p/src/a.py", "/p/src/ui/[id].tsx", "/p/srcs/b.py", "/p/.claude/worktrees/w/src/c.md"
+    a, ui, b, c = (home.session().turn().tool("Edit", {"file_path": p}, "ok").id for p in paths)
+    expected = {
+        ("/p/src", "/p/src/", "src", "/p/src/**"): {a, ui, c},
+        ("*.py", "/p/**/*.py", "/p/src*/?.py"): {a, b},
+        ("src/*.py", "/p/src/**/a.py"): {a},
+        ("[id].tsx", "src/ui", "/p/src/ui/[id].*"): {ui},
+        ("/p/sr", "rc", "/p/*.py", "*.p"): set(),
+    }
+    for files, sessions in expected.items():
+        for file in files:
+            assert set(home.found(file=file)) == sessions, file
 
 
 def test_the_matches_equal_those_of_a_plain_scan(home):
@@ -219,6 +235,10 @@ def test_the_matches_equal_those_of_a_plain_scan(home):
         matches = home.find(query, scope=project and Scope(project), hits=1, **filters)
         assert {match.id for match in matches.sessions} == expected, query
         assert matches.total == len(expected)
+        ranked = home.rank(query, scope=project and Scope(project), limit=200, **filters)
+        assert {match.id for match in ranked.sessions if not match.missing} == expected, query
+        if expected and len(wanted) <= 2:
+            assert ranked.total == len(expected)
         for match in matches.sessions:
             (hit,) = match.hits
             assert hit.highlights and hit.kind in kinds and since <= hit.at <= until
@@ -237,6 +257,8 @@ def test_no_query_is_a_syntax_error_and_a_text_finds_itself(home):
     def check(text, as_you_type):
         session.user(f"marker {text}")
         home.find(text, as_you_type=as_you_type)
+        home.rank(text, as_you_type=as_you_type)
+        assert home.ranked(f"marker {text}", as_you_type=as_you_type) == [session.id]
         (match,) = home.find(f"marker {text}", as_you_type=as_you_type, hits=3).sessions
         for hit in match.hits:
             assert all(0 <= start <= end <= len(hit.snippet) for start, end in hit.highlights)

@@ -41,6 +41,14 @@ def test_hits_in_chinese_in_a_subagent_and_in_a_whole_result(page, query, banner
     expect(page.locator(".banner")).to_have_count(banner)
 
 
+def test_results_show_a_title_a_correction_and_what_is_lacking(page, site):
+    site.session().turn().name("Counting cormorants")
+    page.visit("/sessions?q=counting cormoratns narwhal")
+    expect(page.locator(".count")).to_contain_text("cormorants instead of cormoratns")
+    expect(page.locator(".snippet").first).to_have_text("Title Counting cormorants")
+    expect(page.locator(".lacks").first).to_have_text("Lacks narwhal")
+
+
 def test_scrolling_loads_every_step_once_in_both_directions(page, site):
     session = long_session(site, "egret")
     page.visit(f"/sessions/{session.id}?at={session.path.stat().st_size // 2}")

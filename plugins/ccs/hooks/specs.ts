@@ -45,9 +45,12 @@ export const TOOLS: ToolSpec[] = [
       'Gives sessions with snippets, and positions for the show tool.',
     inputSchema: fields(
       {
-        query: text('A few exact words that must all occur, or a "quoted phrase"'),
+        query: text('A question or telling words, which are ranked; a "quoted phrase" must occur'),
         project,
-        since: text('A date such as 2026-03-01, or an age such as 14d'),
+        since: text('A date such as 2026-03-01, an age such as 14d, or "last week"'),
+        until: text('The same forms as since'),
+        file: text('Only sessions that edited this file, folder or glob'),
+        branch: text('Only sessions on this git branch'),
         kind: oneOf('title', 'prompt', 'reply', 'tool'),
         limit: count('How many sessions; 8 by default'),
       },
