@@ -237,8 +237,14 @@ class Daemon:
         if not self.watcher.is_complete:
             return _POLL_EVERY
         until_sweep = self._sweep_due - time.monotonic()
-        is_any_open = self.view.presence.facts.holders
-        return min(until_sweep, _POLL_OPEN_SESSIONS) if is_any_open else until_sweep
+        is_any_unwatched = any(map(self._may_be_linked, self.view.presence.facts.holders))
+        return min(until_sweep, _POLL_OPEN_SESSIONS) if is_any_unwatched else until_sweep
+
+    def _may_be_linked(self, session_id: str) -> bool:
+        if (session := self.catalog.get(session_id)) is None or session.place != "home":
+            return True
+        path = session.transcript.path
+        return any(map(os.path.islink, (path, os.path.dirname(path), path.removesuffix(".jsonl"))))
 
     def _publish(self) -> float:
         self._publisher.publish()
