@@ -230,6 +230,8 @@ class Daemon:
         if time.monotonic() >= self._sweep_due:
             self._sweep()
         self.catch_up()
+        open_sessions = map(self.catalog.get, self.view.presence.facts.holders)
+        self.watcher.watch_open(s.transcript.path for s in open_sessions if s and s.place == "home")
         self.wake()
         if time.monotonic() >= self._save_due:
             self._save_due = time.monotonic() + _SAVE_EVERY

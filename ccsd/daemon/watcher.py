@@ -83,6 +83,7 @@ class Watcher:
         self._observer = Observer()
         self._in_projects = in_projects
         self._folders: dict[str, _Root] = {}
+        self._sides: dict[str, _Root] = {}
         self._has_new_folders = True
         self._on_lost, self._on_gap = lose_events, on_lost
         self._attaching = threading.Lock()
@@ -114,10 +115,7 @@ class Watcher:
                 self._on_gap()
 
     def _attach_folders(self) -> bool:
-        """Each project folder, and nothing below: inotify needs a watch for every folder.
-
-        The side files of open and recent sessions are looked at before each answer anyway.
-        """
+        """Each project folder, and nothing below: inotify needs a watch for every folder."""
         projects, is_changed = self._roots[0].path, False
         with suppress(OSError):
             for name in set(os.listdir(projects)) - self._folders.keys():
@@ -138,18 +136,35 @@ class Watcher:
                 del self._folders[name]
         return is_changed
 
-    def _in_folder(self, name: str, pieces: list[str]) -> None:
-        self._in_projects([name, *pieces])
+    def watch_open(self, transcripts: Iterable[str]) -> None:
+        """The side folders of the open sessions, where subagents write."""
+        paths = set() if system.WATCHES_TREES else {p.removesuffix(".jsonl") for p in transcripts}
+        with self._attaching:
+            for path in self._sides.keys() - paths:
+                self._detach(self._sides.pop(path))
+            for path in paths:
+                if path not in self._sides:
+                    on_path = partial(self._in_folder, "/".join(path.split("/")[-2:]))
+                    self._sides[path] = _Root(path, on_path, self._on_gap)
+                if (side := self._sides[path]).is_stale:
+                    self._attach(side, recursive=True)
+                    self._in_projects(path.split("/")[-2:])  # for what came before the watch
 
-    def _attach(self, root: _Root) -> None:
+    def _in_folder(self, name: str, pieces: list[str]) -> None:
+        self._in_projects([*name.split("/"), *pieces])
+
+    def _detach(self, root: _Root) -> None:
         if root.watch:
             with suppress(KeyError):  # two names of one folder share a watch
                 self._observer.unschedule(root.watch)
+
+    def _attach(self, root: _Root, recursive: bool = system.WATCHES_TREES) -> None:
+        self._detach(root)
         root.identity, root.watch, root.refused = root.look(), None, None
         if root.identity:
             try:
                 root.watch = self._observer.schedule(
-                    root, root.identity[0], recursive=system.WATCHES_TREES, event_filter=_EVENTS
+                    root, root.identity[0], recursive=recursive, event_filter=_EVENTS
                 )
             except OSError as error:
                 root.refused = error.strerror or str(error)
@@ -164,7 +179,7 @@ class Watcher:
         return any(root.refused for root in self._all())
 
     def _all(self) -> list[_Root]:
-        return [*self._roots, *list(self._folders.values())]
+        return [*self._roots, *list(self._folders.values()), *list(self._sides.values())]
 
     def describe(self) -> str:
         for root in self._all():

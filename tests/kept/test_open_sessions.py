@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
@@ -161,3 +162,12 @@ def test_a_writer_without_a_registry_entry_costs_no_reading_of_the_whole_file(ho
     assert home.daemon.io_counters().read_chars - before < 100_000_000
     manifest = stored(home, session).with_name("manifest.json")
     wait_for(lambda: b'"is_final": true' in manifest.read_bytes(), timeout=40)
+
+
+def test_a_subagent_that_writes_while_its_session_is_silent_is_kept(home):
+    session = home.session(quiet_for=0).turn().subagent()
+    home.hold(session)
+    home.settle()
+    time.sleep(1.5)  # until no event is left that would make the daemon look
+    session.subagent(agent="later")
+    wait_for(lambda: list(home.data.rglob("agent-later.jsonl.zst")), timeout=60)
