@@ -71,12 +71,17 @@ def _read_text(caller: Caller, path: str) -> str:
     return content
 
 
+def _fitted(words: str, width: int) -> str:
+    """Cut roughly first, because measuring text that is not ASCII is slow."""
+    return text.shorten(text.one_line(words)[: max(width, 0) + 1], width)
+
+
 def _print_lines(caller: Caller, rows: list[Row], turns: list[Turn]) -> None:
     positions = [text.one_line(turn.position) for turn in turns]
     widest = max(map(len, positions), default=0)
     margins: dict[int | None, str] = {}
     for index, (turn, position) in enumerate(zip(turns, positions, strict=True)):
-        prompt = text.shorten(text.one_line(turn.prompt or ""), _PROMPT_BESIDE_A_LINE)
+        prompt = _fitted(turn.prompt or "", _PROMPT_BESIDE_A_LINE)
         prompt += " " * (_PROMPT_BESIDE_A_LINE - text.width_of(prompt))
         when = caller.styled(caller.local_time(turn.at), "dim")
         margins[index] = f"{caller.styled(position.ljust(widest), 'cyan')} ({when} {prompt} "
@@ -97,13 +102,12 @@ def _print_prompts(caller: Caller, turns: list[Turn]) -> None:
         sessions.setdefault(turn.session, {}).setdefault(turn.prompt or "", turn)
     room = caller.width or _PROMPT_BELOW
     for session, prompts in sessions.items():
-        title = text.shorten(text.one_line(next(iter(prompts.values())).title), room - 10)
+        title = _fitted(next(iter(prompts.values())).title, room - 10)
         caller.out.write(
             f"\n{caller.styled(session[:8], 'cyan')}  {caller.styled(title, 'bold')}\n"
         )
         for prompt, turn in prompts.items():
-            line = f"  {caller.local_time(turn.at)}  {text.one_line(prompt)}"
-            caller.say(text.shorten(line, room))
+            caller.say(f"  {caller.local_time(turn.at)}  {_fitted(prompt, room - 20)}")
     if turns and caller.terminal_width:
         how = f"ccsctl show {turns[0].session[:8]} --around {text.one_line(turns[0].position)}"
         caller.out.write(caller.styled(f"\nTo read on: {how}", "dim") + "\n")

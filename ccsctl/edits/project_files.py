@@ -28,5 +28,5 @@ def current_content(caller: Caller, path: str) -> bytes | None:
     """None if there is nothing that could be compared with its versions."""
     try:
         return read_file(caller, path)
-    except (OSError, CcsdError):
+    except (OSError, ValueError, CcsdError):
         return None

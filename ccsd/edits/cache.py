@@ -27,7 +27,7 @@ from ccsd.errors import CcsdError, describe
 T = TypeVar("T")
 
 # Raise it whenever the tables, or what goes into them, change. The cache is then made anew.
-FORMAT = 1
+FORMAT = 2
 STEP_COLUMNS = ", ".join(Step.__struct_fields__)
 _SCHEMA = f"""
     CREATE TABLE sources (
@@ -232,9 +232,10 @@ class EditCache:
         state = msgspec.msgpack.decode(saved, type=ScanState) if saved else ScanState()
         try:
             with part.open() as file, database:
-                if saved and (part.size <= size or probe(file, state.offset) != state.probe):
+                has_grown = part.size > size and part.inode == state.inode
+                if not has_grown or probe(file, state.offset) != state.probe:
                     _forget_steps(database, source)
-                    state = ScanState()
+                    state = ScanState(inode=part.inode)
                 _add_steps(database, source, Scan(file, state))
                 query = "UPDATE sources SET size = ?, mtime_ns = ?, state = ? WHERE id = ?"
                 saved = msgspec.msgpack.encode(state)

@@ -61,8 +61,8 @@ class Text:
         keys, sizes, _ = edit
         done = 0
         # A file's first line needs no match of its own, which it lacks if it was split.
-        if (run := self._grow(edit, 0, 0, 0)).size >= _ENOUGH_FOR_A_REPEAT:
-            if len(self._places.get(keys[0], ())) == 0:
+        if keys and keys[0] not in self._places:
+            if (run := self._grow(edit, 0, 0, 0)).size >= _ENOUGH_FOR_A_REPEAT:
                 done = run.stop
                 yield run
         for index, key in enumerate(keys):
@@ -73,8 +73,8 @@ class Text:
             best, *others = sorted((self._grow(edit, index, s, done) for s in starts), reverse=True)
             if best.size < (_ENOUGH_FOR_A_REPEAT if others else DISTINCTIVE):
                 continue
+            done = best.stop
             if not others or best.size > others[0].size:
-                done = best.stop
                 yield best
 
     def _grow(self, edit: Fingerprint, index: int, start: int, floor: int) -> _Run:

@@ -25,7 +25,7 @@ class StepKind(IntEnum):
     read = 1  # of a whole file
     backup = 2
     commit = 3
-    launch = 4  # of a subagent
+    prompt = 4  # for the edits of subagents
 
 
 class Step(msgspec.Struct, gc=False):
@@ -50,6 +50,7 @@ class ScanState(msgspec.Struct, array_like=True, gc=False):
 
     offset: int = 0
     probe: int = 0
+    inode: int = 0
     directory: str = ""  # the first one, to which the paths of backups are relative
     timestamp: str = ""
     prompt: int | None = None
@@ -100,10 +101,8 @@ class Scan:
                 if isinstance(event, Result):
                     if found := self._finish(event, record, offset):
                         yield found
-                elif isinstance(event, AgentLaunch):
+                elif isinstance(event, AgentLaunch):  # it may edit any file
                     state.backups = {p: (n, state.timestamp) for p, (n, _) in state.backups.items()}
-                    at = milliseconds(state.timestamp)
-                    yield Step(StepKind.launch, "", at, offset, prompt=state.prompt), None
                 elif isinstance(event, Call):
                     self._begin(event, offset)
                 elif isinstance(event, Said) and not isinstance(event, Reply):
@@ -111,6 +110,7 @@ class Scan:
                     is_request = isinstance(event, Prompt) and event.form not in ("shell", "answer")
                     if is_request and not record.is_sidechain:
                         state.prompt = offset
+                        yield Step(StepKind.prompt, "", milliseconds(state.timestamp), offset), None
         state.offset, state.probe = reader.offset, probe(self._file, reader.offset)
 
     def _begin(self, call: Call, offset: int) -> None:

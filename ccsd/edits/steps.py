@@ -139,14 +139,14 @@ class Steps:
         return None
 
     def prompt_offset(self, found: Found) -> int | None:
-        """In the session's transcript. For a subagent, of the prompt that led to its launch."""
+        """In the session's transcript. For a subagent, of the last prompt before it began."""
         if found.part.name == found.session.transcript.name:
             return found.step.prompt
         began = self.record(found.part, 0).timestamp
         at = min(found.step.at, milliseconds(began) or found.step.at)
-        query = """SELECT prompt FROM steps JOIN sources ON sources.id = source
+        query = """SELECT offset FROM steps JOIN sources ON sources.id = source
             WHERE session = ? AND name = ? AND kind = ? AND at <= ? ORDER BY at DESC LIMIT 1"""
-        values = found.session.id, found.session.transcript.name, StepKind.launch, at
+        values = found.session.id, found.session.transcript.name, StepKind.prompt, at
         offset: int | None = self.database.execute(query, values).get
         return offset
 

@@ -69,6 +69,13 @@ def test_common_lines_need_their_neighbours(home):
     assert authors(home, "a.go") == [None] * 4
 
 
+def test_of_two_equal_blocks_neither_is_named(home):
+    block = "".join(f"a_line_of_the_block_{number} = 1\n" for number in range(20_000))
+    Editor.start(home).put("twice.py", block)
+    (home.project / "twice.py").write_text(HAND + block + block)
+    assert set(authors(home, "twice.py")) == {None}
+
+
 @pytest.mark.parametrize(
     "reformat",
     [
