@@ -26,7 +26,7 @@ _ORIGINS = {
 _DOUBTS = {
     "exact": "",
     "text": "line endings not recorded",
-    "likely": "replayed, not confirmed",
+    "likely": "not confirmed",
     "guess": "a guess: may lack other changes",
 }
 

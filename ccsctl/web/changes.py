@@ -4,25 +4,24 @@ from ccsctl.web.visit import Visit
 from ccsd.protocol.edits import ChangedFile, GetChanges, Turn
 from ccsd.reading import markup
 
-_LONGEST_DIFF = 200_000
-_UNFOLDED = 100_000  # characters of diff, after which files start folded
+_LONGEST_DIFF, _LARGEST_PAGE = 100_000, 500_000  # in characters
 
 
 def page(visit: Visit) -> str:
     found = visit.ask(GetChanges(visit.id))
-    files, shown = [], 0
+    files, room = [], _LARGEST_PAGE
     for file in found.files:
         diff = file.diff.split("\n", 2)[-1]
+        shown = diff[: min(room, _LONGEST_DIFF)]
+        room -= len(shown)
         files.append(
             {
                 "file": file,
                 "turns": _first_of_each_prompt(file),
-                "diff": markup.code(diff[:_LONGEST_DIFF], "diff"),
-                "is_cut": len(diff) > _LONGEST_DIFF,
-                "is_open": shown < _UNFOLDED,
+                "diff": markup.code(shown, "diff") if shown else "",
+                "is_cut": shown != diff,
             }
         )
-        shown += len(diff)
     return visit.render("changes.html", "page", session=found.session, files=files)
 
 

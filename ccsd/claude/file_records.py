@@ -62,6 +62,7 @@ class FileEdit(msgspec.Struct, gc=False):
     content: str | None  # the whole file, after a Write
     replacements: list[Replacement]
     hunks: list[Hunk]
+    has_details: bool  # its result says what was done
     is_new_file: bool
     is_stale: bool  # the file had changed since the session last saw it
     is_unseen: bool  # Claude Code could not tell, as after a resume
@@ -133,6 +134,7 @@ def edit_of(call: Call, result: Result) -> FileEdit | None:
         content if call.name == "Write" and isinstance(content, str) else None,
         [Replacement(*pair, flag) for pair, flag in zip(pairs, flags, strict=False)],
         details.structured_patch,
+        bool(details.file_path),
         details.type == "create",
         details.stale_recovered,
         details.content_not_in_model_context,

@@ -45,6 +45,7 @@ def changes(steps: Steps, request: GetChanges) -> SessionChanges:
             edits = _lasting_edits(steps, history, is_rewound)
             if edits and (file := _changed_file(steps, path, row.project, edits)):
                 files.append(file)
+    files.sort(key=lambda file: file.name == file.path)  # the project's own first
     return SessionChanges(row, files)
 
 

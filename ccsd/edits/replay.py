@@ -122,7 +122,10 @@ class _Replay:
         # Whether a Write keeps the file's encoding and line endings depends on the version.
         is_plain = not base or contents.saved_like(base.data, "\n") == b"\n"
         is_same = base and contents.saved_like(base.data, contents.as_recorded(text)) == data
-        after = Content.of(data, _unless_redacted("exact" if is_plain or is_same else "text", text))
+        fidelity: Fidelity = "exact" if is_plain or is_same else "text"
+        if not edit.has_details:  # as after an export, which also rewrites paths and names
+            fidelity = "likely"
+        after = Content.of(data, _unless_redacted(fidelity, text))
         before = base.text if base and contents.fits(base.text, edit, "-") else None
         return Sighting(found, "write", after, edit, before)
 

@@ -252,3 +252,12 @@ def test_what_only_the_user_was_shown_is_not_exported_or_found(installed):
     assert "go on" in file.read_text() and "zanzibar" not in file.read_text()
     assert "zanzibar" not in last_request(lab)
     assert session not in lab.ccsd.ids("search", "zanzibar")
+
+
+def test_the_model_can_ask_why_a_line_is_there(installed):
+    lab, path = installed, installed.project / "retry.py"
+    write = json.dumps({"file_path": str(path), "content": "retry_three_times = True\n"})
+    author = lab.ask(f"the network is flaky [[tool Write {write}]]")["session_id"]
+    lab.ask(f"/find-session why {tool('blame', file='retry.py:1')}")
+    answer = tool_results(lab)[-1]
+    assert author[:8] in answer and "the network is flaky" in answer

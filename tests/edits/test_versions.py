@@ -90,6 +90,13 @@ def test_a_replay_is_exact_only_if_nothing_else_can_have_changed_the_file(home, 
     assert known(home, "big.txt")[1:] == [(after, "exact")]
 
 
+def test_what_an_export_has_been_through_is_not_exact(home):
+    session = Editor.start(home)
+    for content in ("cd ~/app\n", "token = [REDACTED]\n"):
+        session.call("Write", {"file_path": str(home.project / "a"), "content": content})
+    assert [fidelity for _, fidelity in known(home, "a")] == ["likely", "guess"]
+
+
 def test_an_edit_that_does_not_fit_gives_no_version(home):
     session = Editor.start(home).put("big.txt", BIG)
     (home.project / "big.txt").write_text("a new first line\n" + BIG)
