@@ -145,17 +145,18 @@ class Steps:
         began = self.record(found.part, 0).timestamp
         at = min(found.step.at, milliseconds(began) or found.step.at)
         query = """SELECT offset FROM steps JOIN sources ON sources.id = source
-            WHERE session = ? AND name = ? AND kind = ? AND at <= ? ORDER BY at DESC LIMIT 1"""
+            WHERE session = ? AND name = ? AND kind = ? AND at < ? ORDER BY at DESC LIMIT 1"""
         values = found.session.id, found.session.transcript.name, StepKind.prompt, at
         offset: int | None = self.database.execute(query, values).get
         return offset
 
     def turn(self, found: Found) -> Turn:
-        session, offset = found.session, self.prompt_offset(found)
-        if offset is not None and (session.id, offset) not in self._prompts:
-            words = prompt_text(self.record(session.transcript, offset))
-            self._prompts[session.id, offset] = _shorten(words)
-        prompt = None if offset is None else self._prompts[session.id, offset]
+        part, offset = found.session.transcript, self.prompt_offset(found)
+        if offset is None:  # a subagent's task, if nothing better is left
+            part, offset = found.part, 0
+        if (part.path, offset) not in self._prompts:
+            self._prompts[part.path, offset] = _shorten(prompt_text(self.record(part, offset)))
+        prompt = self._prompts[part.path, offset] or None
         head = self.conversation(found)
         return Turn(head.id, head.title, found.time, found.position, prompt)
 

@@ -53,6 +53,8 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
     def say(prompt, requests=2):
         before = len(lab.turns())
         term.say(prompt)
+        # On a loaded machine, Claude Code can take the first Enter for part of a paste.
+        wait_for(lambda: len(lab.turns()) > before or term.keys("Enter"))
         wait_for(lambda: len(lab.turns()) >= before + requests)
         wait_for(lambda: "esc to interrupt" not in term.screen())
         note()

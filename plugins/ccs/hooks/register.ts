@@ -164,7 +164,7 @@ export const register: Register = on => {
     return { text: `${text}\n\n## Now\n\n${facts.text}` }
   })
 
-  on('tool.call', { tool: /^mcp__ccs__(find|search|brief|show|ctx_\w+)$/ }, ($, e) => runTool($, e))
+  on('tool.call', { tool: /^mcp__ccs__(find|search|brief|show|blame|ctx_\w+)$/ }, ($, e) => runTool($, e))
   // These write outside the project, so they come after the client's permission check.
   on('tool.run', { tool: /^mcp__ccs__(export|import)$/ }, ($, e) => runTool($, e))
 }
