@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 
 import msgspec
 
-from ccsctl.launch.connect import connect
+from ccsctl.launch.connect import connect, connect_if_running
 from ccsctl.launch.wire import Connection
 from ccsd import __version__
 from ccsd.errors import CcsdError
@@ -41,6 +41,12 @@ class Requester:
                 if notice := exchange(connect(self._locations), TakeNotice()):
                     tell(notice)
         return result
+
+    def ask_if_running(self, request: Request[R]) -> R:
+        """For what repeats by itself, which must not undo `ccsctl stop`."""
+        if (connection := connect_if_running(self._locations)) is None:
+            raise CcsdError("the daemon has stopped", "unavailable")
+        return exchange(connection, request)
 
     def _replace_older_daemon(self) -> None:
         running = exchange(connect(self._locations), Ping()).version

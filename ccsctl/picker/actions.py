@@ -1,5 +1,6 @@
 """What the keys ask of the daemon. Each blocks, and says in a line how it went."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -8,6 +9,7 @@ from ccsctl.caller import Caller
 from ccsctl.requests import Ask
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Rename, Restore
+from ccsd.protocol.pinning import Pin
 from ccsd.protocol.sessions import GetInfo, SessionRow
 from ccsd.protocol.sharing import Format, GetShareSource
 
@@ -50,6 +52,33 @@ def toggle_archive(ask: Ask, row: SessionRow) -> Notice:
         "cancelled": "It will not be archived",
     }
     return Notice(f"{done.get(change.outcome, 'Restored')}. Press again to undo.")
+
+
+def archive_several(ask: Ask, rows: list[SessionRow]) -> Notice:
+    """Archives those that are active. If none is, it restores them."""
+    rows = [current(ask, row) for row in rows]
+    active = [row.path for row in rows if row.state == "active"]
+    changes = ask(Archive(active) if active else Restore([row.path for row in rows]))
+    # A conversation can have several members, and each is reported.
+    outcomes = Counter[str]({c.superseded_by or c.id: c.outcome for c in changes}.values())
+    done = {
+        "archived": "archived",
+        "pending": "to be archived once closed",
+        "restored": "restored",
+        "cancelled": "no longer to be archived",
+    }
+    told = [f"{text.count(outcomes[key], 'session')} {done[key]}" for key in done if outcomes[key]]
+    if refused := [change for change in changes if change.outcome == "refused"]:
+        told.append(f"{outcomes['refused'] or 1} refused: {refused[0].reason}")
+    return Notice(f"{', '.join(told) or 'Nothing changed'}.", is_problem=bool(refused))
+
+
+def toggle_pin(ask: Ask, rows: list[SessionRow]) -> Notice:
+    rows = [current(ask, row) for row in rows]
+    is_wanted = not all(row.pinned for row in rows)
+    ask(Pin([row.path for row in rows], pinned=is_wanted))
+    several = f" {len(rows)} sessions" if len(rows) > 1 else ""
+    return Notice(f"{'Pinned' if is_wanted else 'Unpinned'}{several}.")
 
 
 def rename(ask: Ask, row: SessionRow, name: str) -> Notice:

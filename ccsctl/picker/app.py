@@ -23,7 +23,8 @@ from ccsctl.picker.listing import Listing
 from ccsctl.picker.request_queue import RequestQueue
 from ccsd.protocol.sessions import SessionRow
 
-_FOLLOW_SECONDS = 0.5
+_FOLLOW_SECONDS = 0.25
+_AGES_SECONDS = 30
 _SIDE_BY_SIDE = 150
 _MOST_NOTICE_LINES = 6
 
@@ -63,6 +64,7 @@ class Picker(App[SessionRow]):
     def on_mount(self) -> None:
         self._enter("list")
         self.set_interval(_FOLLOW_SECONDS, self.feed.follow)
+        self.set_interval(_AGES_SECONDS, self._show)
         # Not SIGHUP: Textual can wait for ever to restore a terminal that is gone.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
         self.call_after_refresh(self._show)
@@ -113,10 +115,7 @@ class Picker(App[SessionRow]):
         return [heading, *self.feed.preview.lines(width, height - 1)]
 
     def _draw_footer(self, width: int, _height: int) -> list[Text]:
-        chosen = self.listing.filter
-        hints = drawing.key_hints(
-            keys.hints(self._mode, chosen.everywhere, bool(chosen.query)), width
-        )
+        hints = drawing.key_hints(keys.hints(self._mode, self.listing), width)
         notice = self._notice or (Notice(self.feed.trouble, True) if self.feed.trouble else None)
         if notice is None:
             return [drawing.rule(Text(), Text(), width), hints]
@@ -232,6 +231,8 @@ class Picker(App[SessionRow]):
             self._enter("list")
         elif self._is_zoomed:
             self.action_zoom()
+        elif self.listing.ticked:
+            self.listing.ticked.clear()
         elif self._field.value:
             self._field.value = ""
         else:
@@ -245,9 +246,25 @@ class Picker(App[SessionRow]):
 
     def action_archive(self) -> None:
         def toggle(row: SessionRow) -> None:
-            self.listing.keep.add(row.id)
-            self._notice = Notice("Archiving…" if row.state == "active" else "Restoring…")
-            self._change(partial(actions.toggle_archive, self.caller.ask, row))
+            ticked = self.listing.take_ticked()
+            self.listing.keep.update(each.id for each in ticked or [row])
+            is_archiving = any(each.state == "active" for each in ticked or [row])
+            self._notice = Notice("Archiving…" if is_archiving else "Restoring…")
+            if ticked:
+                self._change(partial(actions.archive_several, self.caller.ask, ticked))
+            else:
+                self._change(partial(actions.toggle_archive, self.caller.ask, row))
+
+        self.feed.with_selected(toggle)
+
+    def action_tick(self) -> None:
+        self.feed.with_selected(self.listing.tick)
+        self.feed.move(1)
+
+    def action_pin(self) -> None:
+        def toggle(row: SessionRow) -> None:
+            chosen = self.listing.take_ticked() or [row]
+            self._change(partial(actions.toggle_pin, self.caller.ask, chosen))
 
         self.feed.with_selected(toggle)
 

@@ -1,19 +1,18 @@
 """Keeping the rows and the preview in step with the keys and with the daemon."""
 
+import threading
 from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
 
 from ccsctl.caller import Caller
-from ccsctl.launch.connect import connect_if_running
 from ccsctl.picker.actions import by_reference
 from ccsctl.picker.listing import Listing, Loaded
 from ccsctl.picker.preview import Preview, request_for
 from ccsctl.picker.request_queue import Deliver, RequestQueue
-from ccsctl.requests import Ask, exchange
-from ccsd.errors import CcsdError
-from ccsd.protocol.base import R, Request
+from ccsctl.requests import Ask, Requester
+from ccsctl.subscription import Subscription
 from ccsd.protocol.reading import Page, ReadConversation
 from ccsd.protocol.sessions import SessionRow
 
@@ -32,7 +31,10 @@ class Feed:
         self._waiting: list[Callable[[], None]] = []
         self._previewed: ReadConversation | None = None
         self._previewed_bytes = 0
-        self._is_awake = False
+        self._ask_if_running = Requester(caller.locations).ask_if_running
+        self._is_stale = False
+        self._is_stopped = False  # the daemon
+        threading.Thread(target=self._listen, args=[deliver], daemon=True).start()
 
     def filter(self, **changes: object) -> None:
         self._listing.change(**changes)
@@ -72,22 +74,33 @@ class Feed:
         self._queries.run(fetch, self._take_rows, self._rows_failed)
 
     def wake(self) -> None:
-        """Someone is at the keys, so the next look may start the daemon."""
-        self._is_awake = True
+        """Someone is at the keys, so a stopped daemon may start again."""
+        if self._is_stopped:
+            self._is_stopped = False
+            self.load_rows()
 
     def follow(self) -> None:
-        if not self._queries.is_busy and self._queries.is_rested:
-            self.load_rows(None if self._is_awake else self._ask_if_running)
-            self._is_awake = False
+        """Loads the rows if an event has outdated them, and the last load is long enough ago."""
+        if self._is_stale and not self._queries.is_busy and self._queries.is_rested:
+            self._is_stale = False
+            self.load_rows(self._ask_if_running)
 
-    def _ask_if_running(self, request: Request[R], /) -> R:
-        """A picker that was left open must not undo `ccsctl stop`."""
-        if (connection := connect_if_running(self._caller.locations)) is None:
-            raise CcsdError("The daemon has stopped. Any key starts it again.", "unavailable")
-        return exchange(connection, request)
+    def _listen(self, deliver: Deliver) -> None:
+        subscription = Subscription(self._caller.locations)
+        while True:
+            if subscription.take() != []:
+                deliver(partial(self._note_event, subscription.is_connected))
+
+    def _note_event(self, is_running: bool) -> None:
+        self._is_stale, self._is_stopped = is_running, not is_running
+        if self._is_stopped:
+            self.trouble = "The daemon has stopped. Any key starts it again."
+            self._changed()
+        self.follow()
 
     def _take_rows(self, loaded: Loaded) -> None:
-        self.trouble = loaded.problem or ""
+        self.trouble = self.trouble if self._is_stopped else loaded.problem or ""
+        self._is_stale |= loaded.incomplete  # indexing sends no events
         if isinstance(self.preview, str) and not self._reads.is_busy:
             self._previewed = None  # it failed, so try again
         self._listing.take(loaded)
@@ -98,7 +111,7 @@ class Feed:
             self.load_rows()
 
     def _rows_failed(self, reason: str) -> None:
-        self.trouble = reason
+        self.trouble = self.trouble if self._is_stopped else reason
         self._waiting.clear()
         self._changed()
 

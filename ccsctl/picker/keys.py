@@ -5,6 +5,7 @@ from typing import Literal
 from rich.text import Text
 
 from ccsctl.picker.drawing import BOLD, DIM, KEY, MARK, OPEN
+from ccsctl.picker.listing import Listing
 from ccsd.protocol.sharing import Format
 
 Mode = Literal["list", "search", "rename", "export", "help"]
@@ -37,6 +38,8 @@ _IN_THE_LIST = {
     "space": "zoom",
     "slash": "search",
     "a": "archive",
+    "x": "tick",
+    "p": "pin",
     "r": "rename",
     "e": "export",
     "h": "toggle_archived",
@@ -62,8 +65,9 @@ def action_for(mode: Mode, key: str) -> str | None:
     return "step_back"
 
 
-def hints(mode: Mode, everywhere: bool, has_query: bool) -> list[tuple[str, str]]:
-    scope = ("Tab", "this project" if everywhere else "all projects")
+def hints(mode: Mode, listing: Listing) -> list[tuple[str, str]]:
+    has_query = bool(listing.filter.query)
+    scope = ("Tab", "this project" if listing.filter.everywhere else "all projects")
     match mode:
         case "search":
             return [
@@ -79,9 +83,11 @@ def hints(mode: Mode, everywhere: bool, has_query: bool) -> list[tuple[str, str]
             return [("j", "JSON to import"), ("m", "Markdown"), ("h", "HTML"), ("Esc", "cancel")]
         case "help":
             return [("Esc", "back")]
+    if listing.ticked:
+        return [("x", "select"), ("a", "archive or restore them"), ("p", "pin"), ("Esc", "clear")]
     found = [("Enter", "open"), ("Esc", "clear") if has_query else ("/", "search"), scope]
     found += [("a", "archive"), ("q", "quit"), ("r", "rename"), ("e", "export"), ("Space", "read")]
-    return [*found, ("?", "help")]
+    return [*found, ("x", "select"), ("p", "pin"), ("?", "help")]
 
 
 _HELP = {
@@ -96,13 +102,14 @@ _HELP = {
     "Act": [
         ("Enter", "Resume it, or attach if it runs in the background"),
         ("a  Ctrl+A", "Archive or restore; press again to undo"),
+        ("p", "Pin to the top, or unpin"),
+        ("x", "Select several, for a or p"),
         ("r  Ctrl+R", "Rename"),
         ("e", "Export with secrets redacted"),
         ("q  Esc", "Quit; Esc first leaves a search"),
     ],
     "Marks": [
         ("*", "Open now; tagged if it is busy, or waiting for you"),
-        ("pinned", "Stays at the top, after `ccsctl pin`"),
         ("[P]  [A]", "To be archived once it closes; archived"),
         ("expired", "Claude Code removed it, and ccsd kept a copy"),
         ("@name", "On that machine; Enter brings it here"),
@@ -113,7 +120,7 @@ _HELP = {
 def help_lines(_width: int, _height: int) -> list[Text]:
     lines = []
     for heading, entries in _HELP.items():
-        lines += [Text(), Text.assemble((f"   {heading}", BOLD + DIM))]
+        lines.append(Text.assemble((f" {heading}", BOLD + DIM)))
         for keys, does in entries:
             style = OPEN if keys == "*" else MARK if heading == "Marks" else KEY
             lines.append(Text.assemble("   ", (f"{keys:<17}", style), does))

@@ -55,6 +55,7 @@ class Listing:
     filter: Filter = Filter()  # what the user asked for last; `loaded` may lag behind
     loaded: Loaded = field(default_factory=lambda: Loaded(Filter(), Window([], 0, 0)))
     keep: set[str] = field(default_factory=set)
+    ticked: dict[str, SessionRow] = field(default_factory=dict)  # by id, for one key to act on
     cursor: int = 0
     top: int = 0
     height: int = 40  # in lines
@@ -101,6 +102,15 @@ class Listing:
     def change(self, **changes: Any) -> None:
         self.filter = replace(self.filter, **changes)
         self.keep.clear()
+        self.ticked.clear()  # or a key would act on rows that are no longer listed
+
+    def tick(self, row: SessionRow) -> None:
+        if self.ticked.pop(row.id, None) is None:
+            self.ticked[row.id] = row
+
+    def take_ticked(self) -> list[SessionRow]:
+        rows, self.ticked = list(self.ticked.values()), {}
+        return rows
 
     def move_to(self, place: int) -> None:
         self.cursor = max(0, min(place, self.window.total - 1))

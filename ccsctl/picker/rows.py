@@ -9,7 +9,7 @@ from rich.text import Text
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.picker import drawing
-from ccsctl.picker.drawing import ACCENT, BOLD, DIM, MARK, OPEN, PLAIN, SELECTED, WAITING
+from ccsctl.picker.drawing import ACCENT, BOLD, DIM, KEY, MARK, OPEN, PLAIN, SELECTED, WAITING
 from ccsctl.picker.listing import Listing, hits_of, matched_words, missing_words, text_hit
 from ccsctl.tables import marks
 from ccsd.protocol.sessions import SessionRow
@@ -24,6 +24,12 @@ class _Widths(NamedTuple):
     title: int
     project: int
     branch: int
+
+
+class _Look(NamedTuple):
+    has_cursor: bool
+    is_ticked: bool
+    has_namesake: bool
 
 
 def heading(caller: Caller, listing: Listing, width: int) -> Text:
@@ -41,6 +47,8 @@ def heading(caller: Caller, listing: Listing, width: int) -> Text:
         facts += ["still indexing"] if loaded.incomplete else []
     elif not loaded.filter.archived:
         facts.append("archived hidden")
+    if listing.ticked:
+        facts.append(f"{len(listing.ticked):,} selected")
     summary = f"  {' · '.join(facts)}"
     position = f" {listing.cursor + 1:,}/{total:,} " if total > listing.page else ""
     room = max(width - len(summary) - len(position) - 2, 10)
@@ -53,13 +61,15 @@ def lines(caller: Caller, listing: Listing, width: int) -> list[Text]:
         return _nothing(listing)
     projects = _project_names(caller, listing.window.rows)
     widths = _widths(projects.values(), set(map(_branch, listing.window.rows)), width)
+    titles = Counter((row.title, row.project) for row in listing.window.rows)
     drawn = []
     for place in listing.visible:
         if (row := listing.row(place)) is None:
             drawn += [Text()] * listing.lines_per_row
             continue
         is_selected, pattern = place == listing.cursor, drawing.pattern_of(matched_words(row))
-        parts = [_row(row, projects[row.project], widths, is_selected)]
+        look = _Look(is_selected, row.id in listing.ticked, titles[row.title, row.project] > 1)
+        parts = [_row(row, projects[row.project], widths, look)]
         if listing.is_search:
             parts.append(_snippet(row, width))
         # Matches are marked in the title and the snippet, over the selection's colours.
@@ -116,14 +126,17 @@ def _branch(row: SessionRow) -> str:
     return text.one_line(row.branch or "")
 
 
-def _row(row: SessionRow, project: str, widths: _Widths, is_selected: bool) -> Text:
+def _row(row: SessionRow, project: str, widths: _Widths, look: _Look) -> Text:
     is_away = row.state in ("archived", "expired")
     state = marks(row).removeprefix("*")
     tag = f" {state}" if state else ""
-    line = Text("❯" if is_selected else " ")
-    line.append("* " if row.liveness == "open" else "  ", OPEN)
-    title = _cell(row.title, max(widths.title - len(tag), 1))
-    line.append(title, BOLD if is_selected else DIM if is_away else PLAIN)
+    line = Text("❯" if look.has_cursor else " ")
+    line.append("*" if row.liveness == "open" else " ", OPEN)
+    line.append("✓" if look.is_ticked else " ", KEY)
+    short_id = f" {row.id[:8]}" if look.has_namesake else ""
+    title = _cell(row.title, max(widths.title - len(tag) - len(short_id), 1))
+    line.append(title.rstrip(), BOLD if look.has_cursor else DIM if is_away else PLAIN)
+    line.append(short_id + title[len(title.rstrip()) :], DIM)
     line.append(tag, WAITING if row.activity == "waiting" else MARK)
     if widths.project:
         project = _cell(project, widths.project, keep_end=True)

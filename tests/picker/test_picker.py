@@ -88,6 +88,30 @@ def test_pinned_sessions_come_first_and_waiting_ones_are_marked(picker, home, se
     picker().until(r"gamma +pinned(?s:.*)\* alpha +waiting(?s:.*)\* beta +busy")
 
 
+def test_a_key_pins_and_the_cursor_goes_with_its_session(picker, home, sessions):
+    terminal = picker()
+    screen = terminal.keys("End", "p").until(r"❯  gamma +pinned(?s:.*)alpha")
+    assert titles(screen) == ["gamma", "alpha", "beta"]
+    terminal.keys("p").until("alpha(?s:.*)❯  gamma(?s:.*)Unpinned", absent=" pinned")
+
+
+def test_several_are_selected_and_archived_at_once(picker, home, sessions):
+    home.hold(sessions[0])
+    terminal = picker()
+    terminal.keys("x", "x", "x").until(r"3 selected(?s:.*)\*✓alpha(?s:.*)✓beta(?s:.*)✓gamma")
+    terminal.keys("a").until("2 sessions archived, 1 session to be archived", absent="✓")
+    assert [home.state(each) for each in sessions] == ["pending", "archived", "archived", "active"]
+    terminal.keys("Up", "x", "x", "a").until("2 sessions restored", absent=r"\[A\]")
+    terminal.keys("x").until("1 selected")
+    terminal.keys("Escape").until("Enter open", absent="selected")
+
+
+def test_sessions_of_one_name_show_their_ids(picker, home, sessions):
+    twin = home.session().turn().name("beta")
+    screen = picker().until(f"beta {twin.id[:8]} (?s:.*)beta {sessions[1].id[:8]} ")
+    assert re.search("gamma +app", screen)
+
+
 def test_a_refusal_is_shown(picker, home, sessions):
     shutil.rmtree(home.claude / "sessions")
     picker().keys("a").until("Left as it is")
