@@ -146,3 +146,13 @@ def remove_empty_folders(folders: Iterable[Path]) -> None:
     for folder in folders:
         with suppress(OSError):
             folder.rmdir()
+
+
+def disk_usage(folder: Path) -> int:
+    """In bytes, as `du` counts them. What is missing, or vanishes meanwhile, takes none."""
+    blocks = 0
+    for parent, _, names in os.walk(folder):
+        for name in (".", *names):
+            with suppress(OSError):
+                blocks += os.lstat(f"{parent}/{name}").st_blocks
+    return blocks * 512

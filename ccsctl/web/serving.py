@@ -8,11 +8,11 @@ from pathlib import Path
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from ccsctl.requests import Requester
-from ccsctl.web import charts, sessions, snapshots
+from ccsctl.web import charts, live, sessions, snapshots
 from ccsctl.web.guard import Guard
 from ccsctl.web.visit import Visit, templates
 from ccsd.errors import CcsdError, describe
@@ -22,6 +22,8 @@ from ccsd.reading import html, markup
 Page = Callable[[Visit], str | Response]
 
 _PAGES: dict[str, Page] = {
+    "/key": lambda _visit: "",  # the guard has checked it by now
+    "/waiting": live.waiting,
     "/side/sessions": sessions.side,
     "/results/sessions": sessions.results,
     "/main/sessions": sessions.welcome,
@@ -38,14 +40,16 @@ _ACTIONS: dict[str, Page] = {
     "/restore/{id}": sessions.restore,
     "/export/{id}": sessions.export,
 }
+_STATIC = files("ccsctl.web") / "static"
 _STATUS = {"not_found": 404, "bad_request": 400, "unavailable": 503}
 
 
-def application(locations: Locations, token: str) -> Guard:
-    ask = Requester(locations).ask
+def application(locations: Locations, token: str, is_stopping: Callable[[], bool]) -> Guard:
+    requester = Requester(locations)
 
     def api(path: str, page: Page, method: str) -> Route:
         def endpoint(request: Request) -> Response:
+            ask = requester.ask_if_running if "x-unasked" in request.headers else requester.ask
             try:
                 answer = page(Visit(request, ask, locations))
             except (CcsdError, OSError) as error:
@@ -55,12 +59,18 @@ def application(locations: Locations, token: str) -> Guard:
 
         return Route(f"/api{path}", endpoint, methods=[method])
 
-    shell = _static("index.html")
+    async def events(request: Request) -> Response:
+        lines = live.updates(request, locations, is_stopping)
+        return StreamingResponse(lines, media_type="application/x-ndjson")
+
+    scripts = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
+    shell = templates().get_template("shell.html").render(scripts=scripts)
     routes = [
+        Route("/api/events", events),
         *(api(path, page, "GET") for path, page in _PAGES.items()),
         *(api(path, page, "POST") for path, page in _ACTIONS.items()),
         _fixed("/viewer.css", html.stylesheet() + _static("viewer.css"), "text/css"),
-        _fixed("/viewer.js", _static("viewer.js"), "text/javascript"),
+        *(_fixed(f"/{name}", _static(name), "text/javascript") for name in scripts),
         _fixed("/icon.svg", _static("icon.svg"), "image/svg+xml"),
         *(_fixed(path, shell, "text/html") for path in ("/", "/charts", "/sessions", "/snapshots")),
         *(_fixed(path, shell, "text/html") for path in ("/sessions/{id}", "/snapshots/{id}")),
@@ -69,7 +79,7 @@ def application(locations: Locations, token: str) -> Guard:
 
 
 def _static(name: str) -> str:
-    return files("ccsctl.web").joinpath("static", name).read_text("utf-8")
+    return _STATIC.joinpath(name).read_text("utf-8")
 
 
 def _fixed(path: str, content: str, media_type: str) -> Route:
@@ -83,7 +93,8 @@ class _Server(uvicorn.Server):
     state_file: Path
 
     async def on_tick(self, counter: int) -> bool:
-        return await super().on_tick(counter) or not os.path.exists(self.state_file)
+        self.should_exit |= not os.path.exists(self.state_file)
+        return await super().on_tick(counter)
 
 
 def prepare(locations: Locations, token: str, state_file: Path) -> uvicorn.Server:
@@ -93,7 +104,7 @@ def prepare(locations: Locations, token: str, state_file: Path) -> uvicorn.Serve
     for language in ("bash", "python"):
         markup.code("", language)
     config = uvicorn.Config(
-        application(locations, token),
+        application(locations, token, lambda: server.should_exit),
         log_level="error",
         lifespan="off",
         ws="none",
@@ -101,6 +112,6 @@ def prepare(locations: Locations, token: str, state_file: Path) -> uvicorn.Serve
         server_header=False,
         timeout_graceful_shutdown=2,
     )
-    server = _Server(config)
+    server: _Server = _Server(config)
     server.state_file = state_file
     return server

@@ -1,6 +1,8 @@
 """The pages about sessions."""
 
 import tempfile
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
 from urllib.parse import quote
@@ -11,14 +13,16 @@ from ccsctl.web import changes
 from ccsctl.web.visit import Visit, project_labels, url
 from ccsd.errors import CcsdError
 from ccsd.protocol.changes import Archive, Change, Restore
+from ccsd.protocol.projects import ListProjects
 from ccsd.protocol.reading import Page, ReadConversation
 from ccsd.protocol.search import Hit, Search
-from ccsd.protocol.sessions import FINDABLE, ListSessions, Scope, State
+from ccsd.protocol.sessions import FINDABLE, ListSessions, Scope, SessionRow, State
 from ccsd.protocol.sharing import Format
 
 _STEPS = 40
 _LARGEST_PAGE = 150_000
 _LONGEST_TEXT = 40_000
+_LONGEST_PASSAGE = 60
 _FILTERS: dict[str, list[State]] = {
     "": FINDABLE,
     "active": ["active", "pending"],
@@ -36,9 +40,20 @@ _OUTCOMES = {
 }
 
 
+class Names:
+    """What tells the rows of one list apart."""
+
+    def __init__(self, rows: Sequence[SessionRow]) -> None:
+        self.projects = project_labels(row.project for row in rows)
+        self._counts = Counter((row.title, row.project) for row in rows)
+
+    def needs_id(self, row: SessionRow) -> bool:
+        return self._counts[row.title, row.project] > 1
+
+
 def side(visit: Visit) -> str:
-    rows = visit.ask(ListSessions(states=FINDABLE, headless=True))
-    projects = project_labels(filter(None, [visit.get("project"), *(row.project for row in rows)]))
+    paths = (project.path for project in visit.ask(ListProjects()))
+    projects = project_labels(filter(None, [visit.get("project"), *paths]))
     return visit.render("sessions.html", "side", projects=projects)
 
 
@@ -49,16 +64,26 @@ def results(visit: Visit) -> str:
     scope = Scope(visit.get("project")) if visit.get("project") else None
     if not query:
         request = ListSessions(scope, _FILTERS[state], state == "headless", limit=visit.rows + 1)
-        return visit.render("sessions.html", "listing", rows=visit.ask(request))
+        if rows := visit.ask(request):
+            return visit.render("sessions.html", "listing", rows=rows, names=Names(rows))
+        headless = visit.ask(ListSessions(scope, _FILTERS[state], headless=True, limit=1))
+        return visit.render("sessions.html", "no_sessions", has_headless=bool(headless))
     is_typing = not visit.request.query_params["q"].endswith(" ")
     states = _FILTERS[state]
     found = visit.ask(Search(query, scope, states=states, as_you_type=is_typing, limit=visit.rows))
-    return visit.render("sessions.html", "matches", found=found, address=_address)
+    names = Names(found.sessions)
+    return visit.render("sessions.html", "matches", found=found, names=names, address=_address)
 
 
 def _address(session_id: str, hit: Hit | None) -> str:
-    words = dict.fromkeys(hit.snippet[start:end] for start, end in hit.highlights) if hit else {}
-    return url(f"/sessions/{session_id}", at=hit and hit.position, mark=list(words))
+    """The words alone can stand anywhere in a long message, so it also quotes the snippet."""
+    path = f"/sessions/{session_id}"
+    if hit is None or not hit.highlights:
+        return url(path, at=hit and hit.position)
+    words = dict.fromkeys(hit.snippet[start:end] for start, end in hit.highlights)
+    longest, _ = max(hit.highlights, key=lambda span: span[1] - span[0])
+    passage = hit.position and hit.snippet[longest:].removesuffix("…")[:_LONGEST_PASSAGE]
+    return url(path, at=hit.position, mark=list(words), passage=passage)
 
 
 def welcome(visit: Visit) -> str:
@@ -77,6 +102,7 @@ def steps(visit: Visit) -> str:
 
 
 def _read(visit: Visit) -> Page:
+    words = sorted(visit.request.query_params.getlist("mark"), key=len, reverse=True)
     request = ReadConversation(
         visit.id,
         around=visit.get("at") or None,
@@ -85,11 +111,11 @@ def _read(visit: Visit) -> Page:
         limit=visit.number("limit") or _STEPS,
         thinking=True,
         longest_text=_LONGEST_TEXT,
-        focus=visit.request.query_params.getlist("mark"),
+        focus=[visit.get("passage"), *words],
         max_chars=_LARGEST_PAGE,
     )
     page = visit.ask(request)
-    if request.start is not None or request.stop is not None:
+    if request.start is not None or request.stop is not None or visit.get("no_hit"):
         for entry in page.entries:
             entry.hit = False
     return page

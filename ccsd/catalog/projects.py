@@ -33,19 +33,6 @@ def within(sessions: list[Session], scope: Scope | None, exact: bool = False) ->
     return [session for session in sessions if session.project in directories]
 
 
-class Roots:
-    """The project that each session belongs to: its repository, or else its folder."""
-
-    def __init__(self) -> None:
-        self._by_directory: dict[str, str] = {}
-
-    def of(self, session: Session) -> str:
-        if (directory := session.project) not in self._by_directory:
-            repository = repository_of(directory) if os.path.isdir(directory) else None
-            self._by_directory[directory] = repository or directory.split("/.claude/worktrees/")[0]
-        return session.summary.repository or self._by_directory[directory]
-
-
 def is_of_removed_worktree(session: Session, repository: str) -> bool:
     """git forgets a removed worktree. If the catalog never saw it, its name has to tell."""
     if session.summary.repository:
@@ -61,6 +48,19 @@ def is_of_removed_worktree(session: Session, repository: str) -> bool:
     else:
         return False
     return belongs and not os.path.lexists(session.project)
+
+
+def roots_by_directory(sessions: list[Session]) -> dict[str, str]:
+    """The project of each directory: the repository whose scope covers it, or else itself."""
+    samples = list(
+        {(s.project, s.summary.repository, s.summary.branch): s for s in sessions}.values()
+    )
+    roots = {s.project: s.project.partition("/.claude/worktrees/")[0] for s in samples}
+    repositories = {repository_of(path) for path in roots.values() if os.path.isdir(path)}
+    repositories |= {s.summary.repository for s in samples}
+    for repository in sorted(filter(os.path.isdir, filter(None, repositories))):
+        roots |= {session.project: repository for session in within(samples, Scope(repository))}
+    return roots
 
 
 def _worktree_pattern(repository: str) -> re.Pattern[str]:

@@ -80,11 +80,12 @@ class View:
     def extended_row(self, kind: type[Row], session: Session, /, **more: Any) -> Row:
         branch, liveness = session.summary.branch, self.verdict(session).liveness
         entry = self.entry(session) if liveness == "open" else None
+        head = self.catalog.conversation(session)[0]
         return kind(
             session.id,
             session.title,
             session.name,
-            session.project or self.catalog.conversation(session)[0].project,
+            session.project or head.project,
             session.transcript.path,
             self.state(session),
             liveness,
@@ -97,6 +98,7 @@ class View:
             entry.awaited if entry else None,
             self.is_pinned(session),
             session.machine,
+            None if head is session else head.id,
             **more,
         )
 

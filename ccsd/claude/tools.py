@@ -36,9 +36,18 @@ def edited_path(name: str, given: Input) -> str | None:
 
 def replacements(name: str, given: Input) -> list[tuple[str, str]]:
     """The old and the new text of each change that an edit makes."""
+    return [(edit["old_string"], edit["new_string"]) for edit in _edits(name, given)]
+
+
+def replaces_all(name: str, given: Input) -> list[bool]:
+    """For each of `replacements`, whether it changes every occurrence of the old text."""
+    return [edit.get("replace_all") in (True, "true") for edit in _edits(name, given)]
+
+
+def _edits(name: str, given: Input) -> list[Input]:
     edits = [given] if name == "Edit" else given.get("edits") if name == "MultiEdit" else None
-    pairs = ((edit.get("old_string"), edit.get("new_string")) for edit in _objects(edits))
-    return [(old, new) for old, new in pairs if isinstance(old, str) and isinstance(new, str)]
+    texts = ("old_string", "new_string")
+    return [edit for edit in _objects(edits) if all(isinstance(edit.get(t), str) for t in texts)]
 
 
 def todos(name: str, given: Input) -> list[tuple[str, str]]:

@@ -17,6 +17,7 @@ from ccsd.daemon.handlers import (
     open,
     picker,
     pinning,
+    projects,
     reading,
     search,
     service,
@@ -56,6 +57,7 @@ from ccsd.protocol.hooks import Hook, IsPending, SetPending
 from ccsd.protocol.open import PrepareOpen
 from ccsd.protocol.picker import Browse
 from ccsd.protocol.pinning import Pin
+from ccsd.protocol.projects import ListProjects
 from ccsd.protocol.reading import GetBrief, GetDropped, ReadConversation
 from ccsd.protocol.search import Search
 from ccsd.protocol.service import Diagnose, GetOrigin
@@ -82,6 +84,7 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     GetInfo: sessions.info,
     PrepareOpen: open.prepare_open,
     Browse: picker.browse,
+    ListProjects: projects.list_projects,
     ListOpen: activity.list_open,
     Pin: pinning.pin,
     GetUsage: usage.usage,

@@ -23,6 +23,8 @@ class ToolCall(msgspec.Struct, omit_defaults=True):
     subagent: str | None = None  # the position where the subagent's conversation starts
     whole_result: str | None = None  # the position of the file that `result` is a preview of
     refused: bool = False  # by a person or by a permission rule
+    unanswered: bool = False  # it still runs, or its session ended first
+    subagent_missing: bool = False  # it ran a subagent, whose transcript is not there
 
 
 class Entry(msgspec.Struct, omit_defaults=True):
@@ -48,6 +50,7 @@ class Page(msgspec.Struct):
     damaged_lines: int = 0  # in the transcripts, with those that are too long to read
     rewound_prompts: int = 0
     last_rewound: str | None = None  # the position of the last of them
+    counts: dict[str, int] = {}  # of each kind of step, and under `tool` of calls
 
 
 class ReadConversation(Request[Page], tag="read"):

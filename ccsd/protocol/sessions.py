@@ -1,5 +1,6 @@
 """Requests that read the catalog."""
 
+import os
 import shlex
 from datetime import datetime
 from typing import Annotated, Literal
@@ -42,10 +43,13 @@ class SessionRow(msgspec.Struct):
     waiting_for: str | None
     pinned: bool
     machine: str | None  # the name of the machine that a remote session is on
+    superseded_by: str | None  # the id of the session that carries its conversation on
 
     @property
     def resume_command(self) -> str:
-        if self.state in ("active", "pending") and self.project:
+        """`ccsctl open` wherever Claude Code's own would fail, or start a second copy."""
+        is_plain = self.state == "active" and self.liveness != "open" and not self.superseded_by
+        if is_plain and os.path.isdir(self.project):
             return f"cd {shlex.quote(self.project)} && claude --resume {self.id}"
         return f"ccsctl open {self.id}"
 

@@ -69,6 +69,7 @@ class ListSnapshots(Request[SnapshotList], tag="ctx.list"):
     source: SnapshotSource = SnapshotSource()
     category: str | None = None
     limit: Count | None = None
+    store: StoreKind | None = None
 
 
 class GetSnapshot(Request[Snapshot], tag="ctx.get"):
@@ -86,6 +87,7 @@ class ItemHit(msgspec.Struct, gc=False):
     category: str
     content: str
     tags: tuple[str, ...]
+    item: int  # its place among the snapshot's items, from 0
 
 
 class ItemHits(msgspec.Struct):
@@ -101,6 +103,7 @@ class SearchSnapshots(Request[ItemHits], tag="ctx.search"):
     source: SnapshotSource = SnapshotSource()
     category: str | None = None
     limit: Count | None = None
+    store: StoreKind | None = None
 
 
 class NewItem(msgspec.Struct):

@@ -11,11 +11,11 @@ _MOST_ITEMS = 1000
 
 
 def clip(text: str, longest: int, focus: Sequence[str] = ()) -> str:
-    """About `longest` characters: both ends, or else the place where a word of `focus` is."""
+    """About `longest` characters: both ends, or else around the first of `focus` that it has."""
     if len(text) <= longest:
         return text
-    words = "|".join(re.escape(word) for word in focus if word)
-    match = re.search(words, text, re.IGNORECASE) if words else None
+    patterns = filter(None, (r"\s+".join(map(re.escape, words.split())) for words in focus))
+    match = next(filter(None, (re.search(each, text, re.IGNORECASE) for each in patterns)), None)
     head = longest * 3 // 4
     tail = len(text) - (longest - head)
     if match is None or match.end() <= head or match.start() >= tail:

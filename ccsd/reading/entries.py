@@ -111,8 +111,10 @@ class Thread(ExitStack):
         given = event.input
         call = ToolCall(line(event.name, _LONGEST_SUBJECT), event.id in self.outline.failed)
         call.refused = self.outline.failed.get(event.id) == "refused"
+        call.unanswered = event.id not in self.outline.results
         if isinstance(event, AgentLaunch):
             call.subagent = self.subagent(event)
+            call.subagent_missing = not (call.subagent or call.unanswered or call.failed)
         if detail.tools:
             call.input = clip_value(given, detail.longest_text, detail.focus)
             if result := self.result(event):

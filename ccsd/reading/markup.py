@@ -9,8 +9,10 @@ from typing import Any
 
 import pygments
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_by_name
@@ -32,6 +34,14 @@ _LANGUAGES = frozenset(
 )
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# It ends before a sentence's punctuation, and takes only brackets that it opened itself.
+_BARE_ADDRESS = re.compile(
+    r"(https?://\w(?:[\w.,:;!?/#@%&=+~$-]|\([\w.,:%+-]*\))*(?<![.,:;!?]))", re.IGNORECASE
+)
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
+_LINE_END = re.compile(r"\r\n?|\n")
+# Chinese, Japanese and Korean, with their punctuation.
+_CJK = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 _WORD = re.compile(r"[^\W_]+")
 _SPAN = re.compile(r'<span class="t-\w*">|</span>')
 _NO_WORDS = re.compile(r"(?m)(?<=```)[a-z]{1,12}$|^[ >]*\d+[.)] ")  # a language, an item's number
@@ -45,8 +55,33 @@ def prose(text: str, is_typed: bool = False) -> Markup:
     if len(text) <= LONGEST_MARKDOWN:
         budget = {"steps": min(_MOST_STEPS, _STEPS_PER_CHARACTER * (len(text) + 10))}
         with suppress(_TooIntricate):
-            return Markup((_TYPED if is_typed else _WRITTEN).render(text, budget))
+            return _typed(text, budget) if is_typed else Markup(_WRITTEN.render(text, budget))
     return _plain(text)
+
+
+def _typed(text: str, budget: dict[str, int]) -> Markup:
+    """Between fences every space stays, where Markdown would strip each paragraph."""
+    lines, blocks, done = _LINE_END.split(text), [], 0
+    for token in _FENCES.parse(text, budget):
+        if token.type == "fence" and token.map:
+            blocks += [_as_typed(lines[done : token.map[0]]), _fence(None, [token], 0)]
+            done = token.map[1]
+    return Markup().join([*blocks, _as_typed(lines[done:])])
+
+
+def _as_typed(lines: list[str]) -> Markup:
+    pieces = _CODE_SPAN.split("\n".join(lines).strip("\n"))
+    shown = (
+        Markup("<code>{}</code>").format(piece) if index % 2 else _with_links(piece)
+        for index, piece in enumerate(pieces)
+    )
+    return Markup("<p>{}</p>").format(Markup().join(shown)) if any(pieces) else Markup()
+
+
+def _with_links(text: str) -> Markup:
+    pieces = enumerate(_BARE_ADDRESS.split(text))
+    link = Markup('<a href="{0}" rel="noreferrer" target="_blank">{0}</a>')
+    return Markup().join(link.format(piece) if index % 2 else piece for index, piece in pieces)
 
 
 def whole_prose(text: str, is_typed: bool = False) -> Markup:
@@ -134,6 +169,35 @@ def _link(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     return Markup('<a href="{0}" title="{0}" rel="noreferrer" target="_blank">').format(address)
 
 
+def _text(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    token = tokens[index]
+    return escape(token.content) if token.meta.get("is_label") else _with_links(token.content)
+
+
+def _note_labels(state: StateCore) -> None:
+    """Marks the text inside links, where an address must not become a second link."""
+    for block in state.tokens:
+        depth = 0
+        for token in block.children or ():
+            depth += {"link_open": 1, "link_close": -1}.get(token.type, 0)
+            token.meta["is_label"] = depth > 0
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark's rule, but for two kinds of text that it gets wrong."""
+    start, count = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    for delimiter in state.delimiters[count:]:
+        if state.src.startswith("__", start):  # as in __init__.py
+            delimiter.open = delimiter.close = False
+        elif state.src[start] == "*" and _CJK.search(before + after):
+            # CommonMark wants a space after `**注意：**`, and these scripts have none.
+            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True
+
+
 def _image(_renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
     label = Markup('<span class="image" title="{}">[image: {}]</span>')
     address = tokens[index].attrGet("src")
@@ -152,7 +216,7 @@ def _as_str(rule: Any) -> Any:
 
 
 def _with_rules(parser: MarkdownIt) -> MarkdownIt:
-    rules = {"fence": _fence, "link_open": _link, "image": _image}
+    rules = {"fence": _fence, "text": _text, "link_open": _link, "image": _image}
     for name, rule in (rules | {"th_open": _cell, "td_open": _cell}).items():
         parser.add_render_rule(name, _as_str(rule))
     # As an end to block quotes it is also tried on each row of a table.
@@ -165,5 +229,7 @@ def _with_rules(parser: MarkdownIt) -> MarkdownIt:
 _WRITTEN = _with_rules(
     MarkdownIt("js-default", {"breaks": True, "maxNesting": 20}).disable("reference")
 )
+_WRITTEN.inline.ruler.at("emphasis", _emphasis)
+_WRITTEN.core.ruler.push("labels", _note_labels)
 _ANY_VIEWER = _with_rules(MarkdownIt("commonmark").enable("table"))
-_TYPED = _with_rules(MarkdownIt("zero").enable(["fence", "backticks"]))
+_FENCES = _with_rules(MarkdownIt("zero").enable("fence").disable("inline"))

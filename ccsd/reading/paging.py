@@ -1,5 +1,6 @@
 """One page of a conversation."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, zip_longest
@@ -75,6 +76,8 @@ def _fill(page: Page, thread: Thread, request: ReadConversation, target: PlacedL
         found[index] = entries
     page.entries = [entry for index in sorted(found) for entry in found[index]]
     page.total = len(steps)
+    page.counts = Counter(step.value.kind for step in steps if step.value.kind)
+    page.counts["tool"] = sum(len(step.value.calls) for step in steps)
     page.start = min(found, default=0 if request.stop is not None else page.total)
     page.stop = page.start + len(found)
 

@@ -29,7 +29,10 @@ def panels(call: ToolCall) -> list[Panel]:
 def _input_panels(name: str, given: tools.Input) -> list[Panel]:
     path = tools.edited_path(name, given) or ""
     if changes := tools.replacements(name, given):
-        return [Panel(path, _diff(old, new), "diff") for old, new in changes]
+        return [
+            Panel(path + " (every occurrence)" * is_everywhere, _diff(*change), "diff")
+            for change, is_everywhere in zip(changes, tools.replaces_all(name, given), strict=True)
+        ]
     if name == "Write" and isinstance(content := given.get("content"), str):
         extension = path.rpartition(".")[2]
         return [Panel(path, content, extension if extension.isalnum() else "")]

@@ -57,9 +57,9 @@ def search(query: str, snapshots: list[Saved], category: str | None) -> list[Ite
     hits = []
     for saved in snapshots:
         draft = saved.draft
-        for item, text in zip(draft.items, saved.searchable, strict=True):
+        for number, (item, text) in enumerate(zip(draft.items, saved.searchable, strict=True)):
             if longest in text and (not others or all(map(text.__contains__, others))):
                 if category in (None, item.category):
                     where = saved.id, item.title or draft.title, saved.project, draft.created_at
-                    hits.append(ItemHit(*where, item.category, item.content, item.tags))
+                    hits.append(ItemHit(*where, item.category, item.content, item.tags, number))
     return hits

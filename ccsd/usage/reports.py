@@ -91,8 +91,9 @@ def _key_function(
     if by == "model":
         return lambda each: database.tariffs[each[1]].model
     if by == "project":
-        roots, places = projects.Roots(), _places(cache, view.sessions())
-        return lambda each: roots.of(places[each[0]]) if each[0] in places else ""
+        sessions = view.sessions()
+        roots, places = projects.roots_by_directory(sessions), _places(cache, sessions)
+        return lambda each: roots[places[each[0]].project] if each[0] in places else ""
     head = view.catalog.lineage().head
     return lambda each: head(each[0])
 

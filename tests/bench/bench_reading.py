@@ -51,9 +51,11 @@ def _report_viewer(bench, home, sessions):
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.add_init_script(FIRST_SCREEN)
-            page.goto(f"{origin}/#{token}", wait_until="networkidle")
+            page.goto(f"{origin}/#{token}")
+            page.locator(".row").first.wait_for()
             for session in sessions:
-                page.goto(f"{origin}/sessions/{session['id']}", wait_until="networkidle")
+                page.goto(f"{origin}/sessions/{session['id']}")
+                page.locator(".row").first.wait_for()
                 times.append(page.wait_for_function("window.shownAt").json_value())
     finally:
         home.run("view", "--stop")

@@ -31,6 +31,6 @@ def test_a_bare_word_archives_only_an_id_of_this_project(home):
 def test_the_forms_of_find_session(sample_home):
     assert "/home/dev/app" in sample_home.run("find", "MIGR").stdout
     details = sample_home.run("find", "-i", "migr").stdout
-    assert "cd /home/dev/app && claude --resume c7744c8e-16a0" in details
+    assert "ccsctl open c7744c8e-16a0" in details
     assert "lines" in details
     assert sample_home.ids("find", "mock", "36", "-p", "專案")[0].startswith("13c80710")

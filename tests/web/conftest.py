@@ -44,8 +44,8 @@ def browser():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
 
-@pytest.fixture
-def page(browser, site):
+@contextmanager
+def tab(browser, site):
     """A tab that has the token. A script error or a request to another address fails the test."""
     context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
     page, faults = context.new_page(), []
@@ -56,3 +56,16 @@ def page(browser, site):
     yield page
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(browser, site):
+    with tab(browser, site) as page:
+        yield page
+
+
+@pytest.fixture
+def own_page(browser, home):
+    """On an empty `home`, for a test that stops something or counts everything."""
+    with viewing(home), tab(browser, home) as page:
+        yield page

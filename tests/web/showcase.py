@@ -66,6 +66,13 @@ def build(home):
     return session.turn("Does it hold under load?", "|Clients|Errors|\n|-|-:|\n|500|0|\n|5,000|2|")
 
 
+def long_session(home, name):
+    session = home.session("/home/dev/long", began=10**7).name(name)
+    for number in range(150):
+        session.turn(f"question {number}.", f"answer {name}{number}x")
+    return session
+
+
 def save_snapshots(home, session):
     for store, title, items in (("markdown", "Retry plan", ITEMS), ("sqlite", "Next", ITEMS[2:])):
         facts = {"title": title, "session_id": session.id, "context_percentage": 72}

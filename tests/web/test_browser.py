@@ -6,13 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ccsctl.web.instance import Instance
-
-
-def long_session(site, name):
-    session = site.session("/home/dev/long", began=10**7).name(name)
-    for number in range(150):
-        session.turn(f"question {number}.", f"answer {name}{number}x")
-    return session
+from tests.web.showcase import long_session
 
 
 def test_a_search_lands_on_the_highlighted_message_and_its_address_leads_back(page, site):
@@ -156,21 +150,35 @@ def test_snapshots_of_both_stores_with_filter_and_search(page):
 def test_charts_count_and_lead_to_their_sessions(page):
     page.visit("/charts")
     expect(page.locator(".categories .bar").first).to_have_text(re.compile(r"Task\s+2"))
-    expect(page.locator(".activity rect").last).to_be_visible()
     page.locator(".sessions .bar", has_text="billing").click()
     expect(page.locator(".row")).to_have_count(2)
 
 
 def test_a_phone_shows_one_pane_and_never_scrolls_sideways(page, site):
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 640})
     for path in ("/charts", "/snapshots", f"/sessions/{site.main.id}"):
         page.visit(path)
         page.locator(".scroller:visible, .row:visible").first.wait_for()
-        too_wide = "all => all.filter(each => each.scrollWidth > 360).length"
-        assert page.locator("body, .scroller, #results").evaluate_all(too_wide) == 0
+        too_wide = "all => all.filter(each => each.scrollWidth > 320).length"
+        assert page.locator("body, .top, .scroller, #results").evaluate_all(too_wide) == 0
     expect(page.locator("aside")).to_be_hidden()
+    assert page.locator(".scroller").bounding_box()["y"] < 640 / 5
+    page.get_by_role("button", name="Export").click()
+    menu, buttons = (page.locator(each).bounding_box() for each in ("#formats", ".actions"))
+    assert menu["y"] >= buttons["y"] + buttons["height"] and menu["x"] >= 0
+    page.keyboard.press("Escape")
     page.get_by_label("Back to the list").click()
     expect(page.locator(".row").first).to_be_visible()
+    expect(page.get_by_role("link", name="ccsd: all sessions")).to_be_visible()
+
+
+def test_a_path_that_does_not_fit_keeps_its_file_name(page, site):
+    session = site.session().tool("Read", {"file_path": "/opt/some/deep" * 5 + "/end.py"}, "")
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.visit(f"/sessions/{session.id}")
+    room, path = (page.locator(each).bounding_box() for each in (".subject", ".subject bdi"))
+    assert path["x"] < room["x"]
+    assert path["x"] + path["width"] == pytest.approx(room["x"] + room["width"], abs=1)
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(page):
@@ -197,7 +205,7 @@ def test_a_rewound_prompt_is_counted_and_a_click_away(page, site):
     session.turn("a wrong turn").parent = fork
     session.turn("the right turn")
     page.visit(f"/sessions/{session.id}")
-    expect(page.locator(".heading .about")).to_contain_text("messages")
+    expect(page.locator(".heading .about")).to_contain_text("2 prompts")
     expect(page.locator(".heading .about")).not_to_contain_text("HEAD")
     page.get_by_role("link", name="1 rewound prompt").click()
     expect(page.locator(".transcript")).to_contain_text("a wrong turn")

@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 
-from ccsctl.web.charts import activity_of
+from ccsctl.web.charts import over_time
 from ccsctl.web.visit import project_labels
 from tests.snapshots.ctx_save import write_database
 from tests.support.home import CCSCTL, wait_for
@@ -144,10 +144,10 @@ def test_snapshots_are_found_upward_or_in_a_named_database(home, viewer):
 
 def test_activity_is_counted_in_periods_that_suit_its_span():
     today = date(2030, 6, 30)
-    unit, bars = activity_of([today, today, date(2030, 6, 28), date(1970, 1, 1)], today)
+    unit, bars = over_time({today: 2, date(2030, 6, 28): 1, date(1970, 1, 1): 1}, today, str)
     assert (unit, len(bars), [bar.value for bar in bars[-3:]]) == ("day", 30, [1, 0, 2])
-    unit, bars = activity_of([today, date(2028, 7, 31)], today)
-    assert (unit, len(bars), bars[0].label) == ("month", 24, "Jul 2028")
+    unit, bars = over_time({today: 1, date(2030, 6, 1): 2, date(2028, 7, 31): 1}, today, str)
+    assert (unit, len(bars), bars[0].label, bars[-1].shown) == ("month", 24, "Jul 2028", "3")
 
 
 def test_projects_of_one_name_are_told_apart():

@@ -32,7 +32,7 @@ _DAY = 86_400
 
 def list_snapshots(daemon: Daemon, request: ListSnapshots) -> SnapshotList:
     _, contents = _read(daemon, request.source)
-    rows = [saved.row for saved in contents.snapshots]
+    rows = [saved.row for saved in contents.snapshots if request.store in (None, saved.store)]
     if request.category:
         rows = [row for row in rows if request.category in row.categories]
     return SnapshotList(rows[: request.limit], contents.problems)
@@ -44,7 +44,8 @@ def get(daemon: Daemon, request: GetSnapshot) -> Snapshot:
 
 def search(daemon: Daemon, request: SearchSnapshots) -> ItemHits:
     _, contents = _read(daemon, request.source)
-    hits = queries.search(request.query, contents.snapshots, request.category)
+    snapshots = [saved for saved in contents.snapshots if request.store in (None, saved.store)]
+    hits = queries.search(request.query, snapshots, request.category)
     return ItemHits(hits[: request.limit], len(hits), contents.problems)
 
 

@@ -1,4 +1,4 @@
-from ccsd.catalog.projects import Roots
+from ccsd.catalog.projects import roots_by_directory
 from ccsd.catalog.session import Session
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers.reading import outlines
@@ -22,7 +22,8 @@ def usage(daemon: Daemon, request: GetUsage) -> UsageReport:
 
 
 def digest(daemon: Daemon, request: GetDigest) -> Digest:
-    view, since, roots = daemon.view, request.since, Roots()
+    view, since = daemon.view, request.since
+    roots = roots_by_directory(view.sessions())
     by_project = usage(daemon, GetUsage("project", request.scope, since))
     by_session = usage(daemon, GetUsage("session", request.scope, since))
     spent = {row.key: row.spent for row in by_session.rows}
@@ -30,7 +31,7 @@ def digest(daemon: Daemon, request: GetDigest) -> Digest:
     recent = (s for s in view.sessions(request.scope) if s.updated_at >= since or s.id in spent)
     problems, told = by_project.problems, set[str]()
     for session in reversed(view.conversations(recent)):
-        root = roots.of(session)
+        root = roots.get(session.project, session.project)
         project = found.setdefault(root, ProjectDigest(root, [], 0, Spent()))
         if session.is_headless:
             project.headless_runs += 1
