@@ -124,7 +124,8 @@ def _report(caller: Caller, steps: Iterable[Report], json: bool) -> None:
         if step.outcome == "failed":
             caller.warn(f"ccsctl: {step.part}: {step.detail}")
         elif not json:
-            caller.say(f"{step.part.capitalize():<9}{step.outcome:<9}{step.detail}")
+            detail = step.detail.replace("\n", "\n" + " " * 18)
+            caller.say(f"{step.part.capitalize():<9}{step.outcome:<9}{detail}")
             caller.out.flush()
     if json:
         caller.say_json(taken)

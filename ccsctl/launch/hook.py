@@ -59,12 +59,16 @@ def _read_input() -> bytes:
     return data
 
 
-def _request(event: str, data: bytes) -> bytes:
+def claude_pid() -> int:
     pid = os.environ.get("CLAUDE_PID", "")
+    return int(pid) if pid.isdecimal() else 0
+
+
+def _request(event: str, data: bytes) -> bytes:
     name = event.encode() if event.isascii() and event.isalpha() else b""
     # As a string, so that no input can change or break the request around it.
     text = data.replace(b"\\", b"\\\\").replace(b'"', b'\\"').translate(None, bytes(range(32)))
-    fields = name, int(pid) if pid.isdecimal() else 0, text
+    fields = name, claude_pid(), text
     return b'{"request":"hook","event":"%b","pid":%d,"input":"%b"}' % fields
 
 

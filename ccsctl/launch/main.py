@@ -18,7 +18,8 @@ from ccsd.locations import Locations
 def main() -> None:
     arguments = translate(sys.argv[1:])
     try:
-        if arguments[:1] == ["hook"] and len(arguments) > 1 and not wants_help(arguments):
+        is_hook = arguments[:1] == ["hook"] and len(arguments) > 1
+        if is_hook and "--wait" not in arguments and not wants_help(arguments):
             from ccsctl.launch.hook import run_hook
 
             run_hook(arguments[1])

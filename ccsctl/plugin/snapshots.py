@@ -17,7 +17,6 @@ from ccsd.protocol.snapshots import (
     GetContextSettings,
     ListSnapshots,
     NewItem,
-    RecallItems,
     SaveSnapshot,
     SnapshotRow,
     SnapshotSource,
@@ -53,10 +52,6 @@ class LoadInput(msgspec.Struct):
     snapshot: str
 
 
-class Recalled(msgspec.Struct):
-    given: list[str]  # what the hooks have added to the context already
-
-
 def choose_mode(caller: Caller, call: Call, given: Typed) -> Answer:
     match given.words.split():
         case ["list"]:
@@ -77,7 +72,7 @@ def choose_mode(caller: Caller, call: Call, given: Typed) -> Answer:
 
 
 def facts(caller: Caller, call: Call, given: Typed) -> Answer:
-    """What the skill needs to know, without a tool call."""
+    """Added to the skill's text. Where a guard forbids that, the skill calls it as a tool."""
     store = caller.ask(GetContextSettings(project_scope(caller, None))).store
     if call.context_percent is None:
         use = "not measured yet"
@@ -113,11 +108,6 @@ def load(caller: Caller, call: Call, given: LoadInput) -> Answer:
     else:
         found, source = command(caller, "ctx restore", given.snapshot), "a saved snapshot"
     return found if found.failed else Answer(quoted(found.text, source, _MOST_RESTORED))
-
-
-def recall(caller: Caller, call: Call, given: Recalled) -> Answer:
-    saved = caller.ask(RecallItems(call.session)).text
-    return Answer(context="" if saved.strip() in map(str.strip, given.given) else saved)
 
 
 def _offer(caller: Caller, call: Call) -> Answer:

@@ -15,7 +15,6 @@ from ccsctl.service.plugin import PLUGIN, Plugin
 from ccsctl.service.privacy import impersonal
 from ccsctl.service.provenance import Provenance
 from ccsd import __version__
-from ccsd.claude.settings import disables_hooks
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 from ccsd.protocol.changes import VerifyCopies
@@ -140,22 +139,25 @@ class Doctor:
             yield note("plugin", "Claude Code was not found", fix)
             return
         try:
-            listed = plugin.listed()
+            listed, limits = plugin.listed(), plugin.limits()
         except CcsdError:  # its message has the `client` setting, which may carry a token
             raise CcsdError("Claude Code does not list its plugins") from None
         if listed is None:
             yield note("plugin", "not installed", _INSTALL)
         elif not listed.enabled:
             yield note("plugin", "disabled", f"`claude plugin enable {PLUGIN}`")
-        elif disables_hooks(self.locations.claude_home):
-            fix = "remove it from <claude home>/settings.json"
-            yield problem("plugin", "cannot load, because disableAllHooks is set", fix)
         elif not plugin.folder.is_dir():
-            yield note("plugin", "installed from elsewhere, so it needs ccsctl on PATH", _INSTALL)
+            detail = (
+                "installed from elsewhere, so it needs ccsctl on PATH and a current Claude Code"
+            )
+            yield note("plugin", detail, _INSTALL)
         elif listed.version != plugin.version:
-            yield problem("plugin", "was installed by another version or copy of ccsd", _INSTALL)
+            detail = "was installed by another version or copy of ccsd, or for another Claude Code"
+            yield problem("plugin", detail, _INSTALL)
         else:
             yield ok("plugin", f"{PLUGIN} is enabled and current")
+        if listed and listed.enabled:
+            yield from limits
 
     def _health(self) -> Iterator[Finding]:
         if not self._daemon_answers:

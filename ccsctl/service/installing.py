@@ -98,4 +98,6 @@ class Installation:
             return Report("plugin", "planned", detail)
         self.locations.create()
         plugin.install(enable=not self.refresh)
-        return Report("plugin", "done", f"{PLUGIN} is installed; in open sessions, /reload-plugins")
+        lines = [f"{PLUGIN} is installed; in open sessions, /reload-plugins"]
+        lines += [f"But {limit.detail}. Fix: {limit.fix}." for limit in plugin.limits()]
+        return Report("plugin", "done", "\n".join(lines))

@@ -1,8 +1,10 @@
 """The Claude Code plugin, installed by Claude Code itself from a marketplace in our data folder."""
 
+import re
 import shlex
 import shutil
 import sys
+from functools import cached_property
 from hashlib import sha256
 from importlib.metadata import distribution
 from os.path import normpath
@@ -12,6 +14,8 @@ from typing import TypeVar
 import msgspec
 
 from ccsctl.service import shipped
+from ccsctl.service.findings import Finding
+from ccsctl.service.plugin_limits import FIRST_WITH_ALL, limits
 from ccsctl.service.programs import output_of
 from ccsd import __version__, files
 from ccsd.errors import CcsdError
@@ -23,6 +27,7 @@ PLUGIN = f"ccs@{MARKETPLACE}"
 _MARKETPLACE_FILE = ".claude-plugin/marketplace.json"
 _SOURCE = "plugins/ccs"
 _MANIFEST = f"{_SOURCE}/.claude-plugin/plugin.json"
+_MODULE = f"{_SOURCE}/hooks/register.ts"
 _WHEREABOUTS = f"{_SOURCE}/scripts/installed.sh"
 
 T = TypeVar("T")
@@ -62,6 +67,15 @@ class Plugin:
         content = msgspec.msgpack.encode(self._content(), order="sorted")
         return f"{__version__}+{sha256(content).hexdigest()[:12]}"
 
+    @cached_property
+    def claude_version(self) -> tuple[int, ...] | None:
+        found = re.search(r"(\d+)\.(\d+)\.(\d+)", output_of(*self.claude, "--version"))
+        return tuple(map(int, found.groups())) if found else None
+
+    def limits(self) -> list[Finding]:
+        """What is off in this Claude Code, and why."""
+        return list(limits(Path(self._locations.claude_home), self.claude_version))
+
     def install(self, enable: bool) -> None:
         self._write_marketplace()
         self._run("marketplace", "add", str(self.folder))
@@ -81,6 +95,8 @@ class Plugin:
     def _content(self) -> dict[str, bytes]:
         paths = [shipped.ROOT / _MARKETPLACE_FILE, *files.files_under(shipped.ROOT / _SOURCE)]
         content = {str(p.relative_to(shipped.ROOT)): p.read_bytes() for p in paths if p.is_file()}
+        if self.claude_version and self.claude_version < FIRST_WITH_ALL:
+            content[_MODULE] = re.sub(rb".*// newer only\n", b"", content[_MODULE])
         # Claude Code's own environment need not have our PATH or lead to our data.
         locations = self._locations
         content[_WHEREABOUTS] = (

@@ -11,12 +11,11 @@ from tests.support.claude_lab import Lab, LabError
 @pytest.fixture
 def make_lab(make_home, tmp_path):
     """Makes real clients. `lab.ccsd` is the Home that runs ccsctl in the same home folder."""
-    client = os.environ.get("CCSD_TEST_CLIENT")
-    if not client:
-        pytest.skip("CCSD_TEST_CLIENT names no client; see docs/development.md")
     with ExitStack() as labs:
 
-        def make(name="home"):
+        def make(name="home", variable="CCSD_TEST_CLIENT"):
+            if not (client := os.environ.get(variable)):
+                pytest.skip(f"{variable} names no Claude Code; see docs/development.md")
             try:
                 lab = labs.enter_context(Lab(client, tmp_path / name))
             except LabError as error:

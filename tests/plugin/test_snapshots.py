@@ -24,7 +24,7 @@ def test_save_then_list_search_and_restore(home, call, store):
     (row,) = home.json("ctx", "list")
     assert (row["session_id"], row["store"]) == (session.id, store)
     assert (row["context_percentage"], row["model"], row["item_count"]) == (72, "m", 2)
-    assert f"Default store: {store}" in call("ctx-save facts")["text"]
+    assert f"Default store: {store}" in call("ctx_facts")["text"]
     assert "storage" in call("/ctx-save", words="list")["text"]
     assert "breaks the parser" in call("/ctx-save", words="search --all")["text"]
     assert row["id"][:8] in call("ctx_find")["text"]
@@ -40,10 +40,8 @@ def test_other_words_go_to_the_skill(call):
 
 
 def test_the_skill_learns_how_full_the_context_is(call):
-    assert (
-        "49%, so there is no hurry" in call("ctx-save facts", facts={"context_percent": 49})["text"]
-    )
-    assert "50%." in call("ctx-save facts", facts={"context_percent": 50})["text"]
+    assert "49%, so there is no hurry" in call("ctx_facts", facts={"context_percent": 49})["text"]
+    assert "50%." in call("ctx_facts", facts={"context_percent": 50})["text"]
 
 
 def test_the_reminder_follows_the_settings(home, call):
@@ -102,12 +100,14 @@ def test_clean_removes_only_what_was_shown_and_confirmed(home, call):
     assert titles() == {"new", "unseen"}
 
 
-def test_recall_adds_only_what_the_hook_did_not(home, call):
+def test_the_hook_after_a_compaction_waits_for_the_daemon_to_start(home, call):
     session = home.session().turn()
     save(call, "storage", session.id)
-    context = call("recall", session.id, given=["from another hook"])["context"]
-    assert "because of locks" in context
-    assert call("recall", session.id, given=[context]) == call("recall", given=[]) == {}
+    home.stop()
+    given = json.dumps({"session_id": session.id, "source": "compact"})
+    output = json.loads(home.run("hook", "SessionStart", "--wait", input=given).stdout)
+    assert "because of locks" in output["hookSpecificOutput"]["additionalContext"]
+    assert home.run("hook", "SessionStart", "--wait", input="{}").stdout == ""
 
 
 def test_view_gives_the_address_of_this_projects_snapshots(home, call):

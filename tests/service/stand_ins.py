@@ -172,6 +172,9 @@ def claude():
     known = json.loads(path.read_text()) if path.exists() else {}
     if (state() / "client-fails").exists():
         sys.exit("Failed: blocked by policy")
+    if sys.argv[1:] == ["--version"]:
+        print(os.environ.get("STAND_IN_VERSION", "2.1.358"), "(Claude Code)")
+        return
     assert sys.argv[1] == "plugin"
     match sys.argv[2:]:
         case ["list", "--json"]:

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -67,6 +68,22 @@ def test_a_plugin_that_does_not_load(home, claude):
     assert "disableAllHooks" in findings(home, code=1)["plugin"]
     subprocess.run(["claude", "plugin", "disable", "ccs@ccsd"], env=home.env, check=True)
     assert "`claude plugin enable ccs@ccsd`" in findings(home)["plugin"]
+
+
+@pytest.mark.parametrize(
+    ("version", "managed", "code", "reason"),
+    [
+        ("2.1.99", {}, 1, "the reminder are off, because Claude Code 2.1.99 is older than 2.1.287"),
+        ("2.1.325", {}, 0, "session-share is off, because Claude Code 2.1.325 is older"),
+        ("2.2.0", {"disableAllHooks": True}, 0, "organisation set disableAllHooks"),
+        ("2.2.0", {"deniedMcpServers": [{"serverName": "ccs"}]}, 0, "set deniedMcpServers"),
+    ],
+)
+def test_install_and_doctor_say_what_is_off(home, claude, version, managed, code, reason):
+    home.env["STAND_IN_VERSION"] = version
+    (home.claude / "remote-settings.json").write_text(json.dumps(managed))
+    assert reason in home.run("install").stdout
+    assert reason in findings(home, code)["plugin"]
 
 
 def test_a_failing_client_is_told_of_without_its_command(home, claude):

@@ -27,6 +27,7 @@ def test_the_calls_to_systemctl_and_the_client(home, systemctl, claude):
         "--user restart ccsd.service",
     ]
     assert claude.calls == [
+        "--version",
         f"plugin marketplace add {home.data}/marketplace",
         "plugin install ccs@ccsd",
         "plugin update ccs@ccsd",

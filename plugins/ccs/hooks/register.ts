@@ -16,8 +16,21 @@ type Answer = {
 type CallOptions = { columns?: number; seconds?: number; ifRunning?: boolean; session?: string }
 
 const TOOL_PREFIX = 'mcp__ccs__'
+// Before it there is no `tool.run` event, and a command's text may go to the model.
+const FULL_VERSION = '2.1.326'
+// They write outside the project, so they run after Claude Code's permission check.
+const CHECKED_TOOLS = ['export', 'import']
+// A tool that each skill needs, and what to type in a terminal when that tool is off.
+const SKILLS: Record<string, { tool: string; instead: string }> = {
+  'ctx-save': { tool: 'ctx_save', instead: '`ccsctl ctx save`' },
+  'find-session': { tool: 'search', instead: '`ccsctl search WORDS`' },
+  'session-share': { tool: 'export', instead: '`ccsctl export` or `ccsctl import`' },
+}
 
 let isInteractive = false
+let isOld = false
+let runsCheckedTools = false
+const toolOffBecause = new Map<string, string>()
 let reminder: Reminder | undefined
 const remindedAt = new Map<string, number>()
 // Answers can overtake each other, and only the latest call knows the status line.
@@ -63,19 +76,46 @@ async function call(
     reminder = answer.reminder ?? reminder
     return answer
   } catch (error) {
-    return {
-      text: `ccsctl did not answer (${error}); \`ccsctl doctor\` looks into it.`,
-      failed: true,
+    return { text: explain(error), failed: true }
+  }
+}
+
+// The refusals of an organisation's guard speak of policy. They stand.
+function explain(error: unknown): string {
+  return /process\.run: .*policy/.test(String(error))
+    ? `Your organisation's guard in Claude Code refused this, so nothing was done (${error}). ` +
+        'It refuses any call that mentions a settings file. The user can run ccsctl in a terminal.'
+    : `ccsctl did not answer (${error}); \`ccsctl doctor\` looks into it.`
+}
+
+function show($: EngineInterface, { text = '', context, failed }: Answer): CommandRunResult {
+  const result = { exitCode: failed ? 1 : 0, ...(context ? { context: [context] } : {}) }
+  if (!(isOld && isInteractive)) return { ...result, text, isTextDisplayOnly: true }
+  // The log never reaches the model. It is no Markdown, so it needs no code fence.
+  const lines = text.replace(/^\n(`{3,})\n([^]*)\n\1$/, '$2').split('\n')
+  for (const line of lines) $.ui.log(line || ' ')
+  return result
+}
+
+function whySkillIsOff(name: string): Answer | undefined {
+  const reason = toolOffBecause.get(SKILLS[name].tool)
+  if (!reason) return undefined
+  const text = `/${name} is off: ${reason}. In a terminal, use ${SKILLS[name].instead}.`
+  return { text, failed: true }
+}
+
+async function registerTools($: EngineInterface) {
+  for (const tool of TOOLS) {
+    const turnOff = (reason: string) => toolOffBecause.set(tool.name, reason)
+    if (CHECKED_TOOLS.includes(tool.name) && !runsCheckedTools) {
+      turnOff(`it needs Claude Code ${FULL_VERSION}, and \`ccsctl install\` after that update`)
+    } else {
+      await $.tool.register(tool).catch(error => turnOff(`its tools were refused (${error})`))
     }
   }
 }
 
-// Undefined means that the skill of that name is to run.
-async function runCommand(
-  $: EngineInterface,
-  name: string,
-  e: CommandRunInput,
-): Promise<CommandRunResult | undefined> {
+async function runCommand($: EngineInterface, name: string, e: CommandRunInput): Promise<Answer> {
   const options = isInteractive ? { columns: e.presentation.columns } : {}
   let answer = await call($, `/${name}`, { words: e.args }, options)
   if (answer.question) {
@@ -85,13 +125,7 @@ async function runCommand(
     if (chosen)
       answer = await call($, `/${name}`, { words: e.args, answer: chosen, shown }, options)
   }
-  if (answer.runs_skill) return undefined
-  return {
-    text: answer.text ?? '',
-    isTextDisplayOnly: true,
-    exitCode: answer.failed ? 1 : 0,
-    ...(answer.context ? { context: [answer.context] } : {}),
-  }
+  return answer
 }
 
 async function runTool($: EngineInterface, e: { tool: string }) {
@@ -110,7 +144,7 @@ async function remind($: EngineInterface) {
   $.ui.log(`The context is ${percent}% full. /ctx-save keeps what matters through compaction.`)
 }
 
-// Not awaited: the client never waits for the status line.
+// Not awaited: Claude Code never waits for the status line.
 function refresh($: EngineInterface, options: CallOptions = {}) {
   call($, 'status', {}, { ifRunning: !isInteractive, ...options })
     .then(() => remind($))
@@ -120,23 +154,21 @@ function refresh($: EngineInterface, options: CallOptions = {}) {
 export const register: Register = on => {
   on('session.start', async ($, e, next) => {
     isInteractive = e.isInteractive
+    const { version } = await $.session.version()
+    isOld = version.localeCompare(FULL_VERSION, 'en', { numeric: true }) < 0
     // A name that another plugin holds is refused, which must not cost us the others.
     for (const command of COMMANDS) {
       await $.command.register(command).catch(error => $.ui.log(`No /${command.name}: ${error}`))
     }
-    for (const tool of TOOLS) await $.tool.register(tool)
+    await registerTools($)
     refresh($)
     return next(e)
   })
 
-  on('classic.SessionStart', async ($, e, next) => {
+  // An organisation's guard skips this, `classic.PostToolBatch` and `skill.prompt`.
+  on('classic.SessionStart', ($, e, next) => {
     if (e.source !== 'startup') refresh($, { session: e.session_id })
-    const result = await next(e)
-    if (e.source !== 'compact') return result
-    // `ccsctl hook` gives up on a daemon that is slow or still starting; saved items must not.
-    const given = result.additionalContext ?? []
-    const { context } = await call($, 'recall', { given }, { seconds: 3, session: e.session_id })
-    return context ? { ...result, additionalContext: [...given, context] } : result
+    return next(e)
   })
 
   on('session.end', ($, e, next) => {
@@ -156,15 +188,27 @@ export const register: Register = on => {
   })
 
   on('command.run', { command: ['archive', 'unarchive', 'ccs:ctx-save'] }, async ($, e, next) => {
-    return (await runCommand($, e.command.replace('ccs:', ''), e)) ?? next(e)
+    const name = e.command.replace('ccs:', '')
+    const answer = await runCommand($, name, e)
+    const shown = answer.runs_skill ? whySkillIsOff(name) : answer
+    return shown ? show($, shown) : next(e)
+  })
+
+  on('command.run', { command: ['ccs:find-session', 'ccs:session-share'] }, ($, e, next) => {
+    const shown = whySkillIsOff(e.command.replace('ccs:', ''))
+    return shown ? show($, shown) : next(e)
   })
 
   on('skill.prompt', { skill: 'ccs:ctx-save' }, async ($, e, next) => {
-    const [{ text }, facts] = [await next(e), await call($, 'ctx-save facts')]
+    const [{ text }, facts] = [await next(e), await call($, 'ctx_facts')]
     return { text: `${text}\n\n## Now\n\n${facts.text}` }
   })
 
-  on('tool.call', { tool: /^mcp__ccs__(find|search|brief|show|blame|ctx_\w+)$/ }, ($, e) => runTool($, e))
-  // These write outside the project, so they come after the client's permission check.
-  on('tool.run', { tool: /^mcp__ccs__(export|import)$/ }, ($, e) => runTool($, e))
+  on('tool.call', { tool: /^mcp__ccs__(find|search|brief|show|blame|ctx_\w+)$/ }, ($, e) =>
+    runTool($, e),
+  )
+  // An older Claude Code rejects a module that names this event, so for one of those
+  // `ccsctl install` leaves out the lines that end in "newer only".
+  on('tool.run', { tool: /^mcp__ccs__(export|import)$/ }, ($, e) => runTool($, e)) // newer only
+  runsCheckedTools = true // newer only
 }

@@ -133,6 +133,12 @@ export const TOOLS: ToolSpec[] = [
     ),
   },
   {
+    name: 'ctx_facts',
+    description: "How full the context is, and this project's default store for snapshots.",
+    inputSchema: fields({}),
+    ...reads,
+  },
+  {
     name: 'ctx_find',
     description: "List this project's context snapshots or, given words, search their items.",
     inputSchema: fields({ words: text('Words that an item must hold') }),

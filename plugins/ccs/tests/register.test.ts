@@ -3,6 +3,8 @@ import type { On } from 'claude-code'
 import { expect, mock, test } from 'claude-code/testing'
 import type { Engine } from 'claude-code/testing'
 
+import { TOOLS } from '../hooks/specs.ts'
+
 const REMINDER = { status: '', reminder: { percent: 70, seconds: 300 } }
 
 // `answer` gives what `ccsctl plugin` prints, or a string for its failure.
@@ -17,6 +19,7 @@ async function start($: Engine, on: On, answer: (call: any) => object | string) 
     logged: [] as string[],
   }
   on('session.id', () => ({ value: client.session }))
+  on('session.version', () => ({ value: { version: '2.1.1000' } }))
   on('session.root', () => ({ value: '/project' }))
   on('session.model', () => ({ value: 'model' }))
   on('session.usage', () => {
@@ -40,7 +43,6 @@ async function start($: Engine, on: On, answer: (call: any) => object | string) 
   on('session.start', (_, e) => ({ cwd: e.cwd }))
   on('session.end', (_, e) => ({ sessionId: e.sessionId }))
   on('classic.PostToolBatch', () => ({}))
-  on('classic.SessionStart', () => ({ additionalContext: ['from a hook'] }))
   await $.session.start({ cwd: '/project', surface: 'terminal', isInteractive: true })
   await clock.advance(1)
   return client
@@ -97,10 +99,10 @@ test('the reminder has a cooldown for each session, and starts no process', asyn
   expect(client.runs.length).toBe(1)
 })
 
-test('saved items join the context after a compaction only', async ($, on) => {
-  await start($, on, call => (call.name === 'recall' ? { context: 'saved' } : {}))
-  const contextAfter = async (source: 'compact' | 'resume') =>
-    (await $.classic.SessionStart({ source })).additionalContext
-  expect(await contextAfter('compact')).toEqual(['from a hook', 'saved'])
-  expect(await contextAfter('resume')).toEqual(['from a hook'])
+test('each tool that needs no permission is served', async ($, on) => {
+  await start($, on, call => ({ text: `ran ${call.name}` }))
+  for (const { name } of TOOLS.filter(tool => !['export', 'import'].includes(tool.name))) {
+    const answer = await $.tool.call({ tool: `mcp__ccs__${name}` } as any)
+    expect(JSON.stringify(answer)).toContain(`ran ${name}`)
+  }
 })
