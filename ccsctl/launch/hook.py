@@ -7,7 +7,6 @@ import _signal  # type: ignore[import-not-found]
 import os
 
 from ccsctl.launch.connect import connect_if_running
-from ccsctl.launch.wire import Connection
 from ccsd.locations import Locations
 
 # With Python's own start, these two stay below the 300 ms that a hook may take.
@@ -27,12 +26,19 @@ def run_hook(event: str) -> None:
     try:
         _signal.signal(_signal.SIGALRM, _stop_reading)
         request = _request(event, _read_input())
-        _exit_in(_ANSWER_SECONDS)
+        # The very first look for the data folder can take longer than a hook may.
+        _signal.signal(_signal.SIGALRM, _go_on_in_background)
+        _signal.setitimer(_signal.ITIMER_REAL, _ANSWER_SECONDS)
         locations = Locations(os.environ)
+        _signal.signal(_signal.SIGALRM, _exit)
         if connection := connect_if_running(locations):
             _print_answer(connection.request([request])[0])
-        elif os.fork() == 0:
-            _wake_daemon(locations).request([request])
+        else:
+            _go_on_in_background()
+            os.closerange(3, 1024)
+            from ccsctl.daemon_process import start_daemon
+
+            start_daemon(locations, welcomes=False).request([request])
     finally:
         os._exit(0)
 
@@ -41,9 +47,8 @@ def _stop_reading(*_signal: object) -> None:
     raise _OutOfTime
 
 
-def _exit_in(seconds: float) -> None:
-    _signal.signal(_signal.SIGALRM, lambda *_: os._exit(0))
-    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+def _exit(*_signal: object) -> None:
+    os._exit(0)
 
 
 def _read_input() -> bytes:
@@ -78,14 +83,13 @@ def _print_answer(reply: bytes) -> None:
         os.write(1, reply[len(_ANSWER_START) - 1 : -1])
 
 
-def _wake_daemon(locations: Locations) -> Connection:
+def _go_on_in_background(*_frame: object) -> None:
     """In a child, which lets go of Claude Code's pipes, or Claude Code would wait for it."""
+    if os.fork():
+        os._exit(0)
     os.setsid()
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
-    os.closerange(3, 1024)
-    _exit_in(_WAKING_SECONDS)
-    from ccsctl.daemon_process import start_daemon
-
-    return start_daemon(locations, welcomes=False)
+    _signal.signal(_signal.SIGALRM, _exit)
+    _signal.setitimer(_signal.ITIMER_REAL, _WAKING_SECONDS)
