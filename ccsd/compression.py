@@ -8,9 +8,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
-import pyzstd
-
 from ccsd import system
+from ccsd.errors import CcsdError
+
+try:
+    import pyzstd
+except ImportError as missing:  # from Python 3.14 on, pyzstd needs the standard library's _zstd
+    raise CcsdError(
+        f"this Python has no Zstandard ({missing}), which kept copies need; install ccsd "
+        "with another, such as by `uv tool install --managed-python .`"
+    ) from None
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
