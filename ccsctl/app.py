@@ -36,10 +36,12 @@ from ccsd import __version__
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Locations
 
+_CONTEXT = {"help_option_names": ["-h", "--help"]}
+
 app = typer.Typer(
     name="ccsctl",
     help="Find, search, archive, keep and share Claude Code sessions.",
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings=_CONTEXT,
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
@@ -78,7 +80,8 @@ def command_line() -> TyperGroup:
 
 def _hide_python_types(command: Any) -> None:
     """Typer's help puts `<bool>` beside a flag and `<list[str]>` beside an argument."""
-    for parameter in command.params:
+    help_option = command.get_help_option(command.context_class(command, **_CONTEXT))
+    for parameter in (*command.params, help_option):
         if isinstance(parameter, TyperArgument) or parameter.is_flag:
             parameter.__dict__["display_type_rich"] = lambda ctx: None
     for subcommand in getattr(command, "commands", {}).values():

@@ -76,7 +76,8 @@ def _wait_for_daemon(locations: Locations) -> Connection:
         if not is_locked(locations):
             if not has_tried_service:
                 _start_service(locations)
-                has_tried_service = True
+                # The manager may have used it all up, on a service that never came.
+                deadline, has_tried_service = time.monotonic() + _START_TIMEOUT, True
                 continue
             if child is None:
                 child = spawn(locations)

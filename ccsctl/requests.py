@@ -6,7 +6,7 @@ from typing import Any, Protocol, cast
 
 import msgspec
 
-from ccsctl.launch.connect import connect, connect_if_running
+from ccsctl.launch.connect import connect, connect_if_running, reply_to
 from ccsctl.launch.wire import Connection
 from ccsd import __version__
 from ccsd.errors import CcsdError
@@ -59,7 +59,7 @@ class Requester:
 def exchange(connection: Connection, request: Request[R]) -> R:
     """Closes the connection."""
     try:
-        frames = connection.request([msgspec.json.encode(request)])
+        frames = reply_to(connection, [msgspec.json.encode(request)])
     except UnicodeError:
         raise CcsdError("an argument or the current directory is not valid UTF-8") from None
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Connecting to the daemon, and starting it if need be."""
+"""Connecting to the daemon, starting it if need be, and waiting for its reply."""
 
 import os
 
@@ -7,6 +7,7 @@ from ccsd.errors import CcsdError, describe
 from ccsd.locations import Data, Locations
 
 HANDSHAKE_TIMEOUT = 10.0
+_PING_EVERY, _PING_TIMEOUT = 5.0, 15.0
 
 
 def connect(locations: Locations) -> Connection:
@@ -40,9 +41,31 @@ def connect_if_running(
             "unavailable",
         ) from None
     except (TimeoutError, BlockingIOError):
-        raise CcsdError(
-            f"the daemon does not answer at {locations.socket}; `ccsctl stop` ends it",
-            "unavailable",
-        ) from None
+        raise _no_answer(locations.socket) from None
     except OSError as error:
         raise CcsdError(f"cannot reach the daemon: {describe(error)}", "unavailable") from None
+
+
+def reply_to(connection: Connection, frames: list[bytes]) -> list[bytes]:
+    """A request may rightly take minutes, so it has as long as the daemon still answers pings."""
+    connection.send([b"", *frames])
+    while not connection.is_readable(_PING_EVERY):
+        # One that is stopping has removed its socket, and closes this connection shortly.
+        if not (_answers_ping(connection.path) or connection.is_readable(_PING_EVERY)):
+            raise _no_answer(connection.path)
+    return connection.receive()[1:]
+
+
+def _answers_ping(path: str) -> bool:
+    try:
+        connection = Connection(path, _PING_TIMEOUT)
+        try:
+            return bool(connection.request([b'{"request":"ping"}'], _PING_TIMEOUT))
+        finally:
+            connection.close()
+    except OSError:
+        return False
+
+
+def _no_answer(path: str) -> CcsdError:
+    return CcsdError(f"the daemon does not answer at {path}; `ccsctl stop` ends it", "unavailable")

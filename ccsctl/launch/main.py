@@ -7,7 +7,7 @@ which runs the same Typer app. Whatever cannot be relayed runs here.
 import os
 import sys
 
-from ccsctl.launch.connect import connect, connect_if_running
+from ccsctl.launch.connect import connect, connect_if_running, reply_to
 from ccsctl.launch.relay_rules import RELAYED_VARIABLES, is_relayed, terminal_width, wants_help
 from ccsctl.launch.short_forms import translate
 from ccsd import __version__
@@ -50,7 +50,7 @@ def _relay(arguments: list[str], starts_daemon: bool) -> None:
         facts = ["relay", __version__, os.getcwd(), str(terminal_width()), variables]
         frames = [os.fsencode(text) for text in (*facts, *arguments)]
         connection = (connect if starts_daemon else connect_if_running)(locations)
-        reply = connection.request(frames) if connection else []
+        reply = reply_to(connection, frames) if connection else []
     except OSError:
         return
     except CcsdError as error:

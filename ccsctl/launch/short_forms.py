@@ -3,6 +3,7 @@
 The launcher imports this module, so it imports nothing.
 """
 
+_ALIASES = {"resume": "open", "unarchive": "restore"}  # the words that people know from Claude Code
 _IDS = "ID..."
 # Each form's command, and the option of that command that takes the directory of `-p`.
 _FORMS: dict[str, tuple[list[str], str | None]] = {
@@ -24,6 +25,8 @@ def _is_id_prefix(word: str) -> bool:
 
 def translate(arguments: list[str]) -> list[str]:
     """Anything that is not such a form is left for Typer to run or refuse."""
+    if arguments and arguments[0] in _ALIASES:
+        return [_ALIASES[arguments[0]], *arguments[1:]]
     words, project = list(arguments), None
     if "-p" in words[:-1]:
         position = words.index("-p")

@@ -16,7 +16,7 @@ class Connection:
 
     def __init__(self, path: str, timeout: float | None, kind: bytes = b"REQ") -> None:
         self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
-        self._unread = b""
+        self.path, self._unread = path, b""
         try:
             self._socket.settimeout(timeout)
             self._socket.connect(path)
@@ -40,9 +40,17 @@ class Connection:
         self._socket.sendall(b"".join([*parts, _frame(0, frames[-1])]))
 
     def is_readable(self, timeout: float | None) -> bool:
-        from select import select
-
-        return bool(self._unread or select([self._socket], [], [], timeout)[0])
+        """Also true once the daemon has closed the connection."""
+        earlier = self._socket.gettimeout()
+        try:
+            if not self._unread:
+                self._socket.settimeout(timeout)
+                self._socket.recv(1, _socket.MSG_PEEK)
+        except (TimeoutError, BlockingIOError):
+            return False
+        finally:
+            self._socket.settimeout(earlier)
+        return True
 
     def receive(self) -> list[bytes]:
         frames = []

@@ -8,10 +8,17 @@ from string import Template
 from ccsctl.service import shipped
 from ccsctl.service.manager import Manager
 from ccsctl.service.programs import output_of, succeeds
+from ccsd import files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 
-_SYSTEMCTL = ("systemctl", "--user")
+
+def _systemctl() -> tuple[str, ...]:
+    """After `su`, under cron and in some ssh logins, the manager runs but the variable is unset."""
+    runtime = f"/run/user/{os.getuid()}"
+    if not os.environ.get("XDG_RUNTIME_DIR") and os.path.isdir(f"{runtime}/systemd"):
+        return "/usr/bin/env", f"XDG_RUNTIME_DIR={runtime}", "systemctl", "--user"
+    return "systemctl", "--user"
 
 
 class Systemd(Manager):
@@ -21,6 +28,7 @@ class Systemd(Manager):
         super().__init__(locations)
         self.name = f"{self.stem}.service"
         self.file = Path(locations.config_home, "systemd", "user", self.name)
+        self.drop_ins = self.file.with_name(f"{self.name}.d")
 
     def _serves_our_data(self, content: bytes) -> bool:
         lines = content.splitlines()
@@ -39,33 +47,42 @@ class Systemd(Manager):
         ).encode()
 
     def check_reachable(self) -> None:
+        try:
+            variables = output_of(*_systemctl(), "show-environment")
+        except CcsdError as error:
+            if os.path.isdir("/run/systemd/system"):  # the test of sd_booted(3)
+                fix = "`loginctl enable-linger` starts your systemd outside a login"
+                raise CcsdError(f"{error}; {fix}") from None
+            raise
         # Under another HOME, a unit of the same name would replace the real home's.
-        if home := re.search("^HOME=(/.*)", output_of(*_SYSTEMCTL, "show-environment"), re.M):
+        if home := re.search("^HOME=(/.*)", variables, re.M):
             if os.path.realpath(home[1]) != os.path.realpath(self.locations.user_home):
                 raise CcsdError("the systemd that runs here has another home folder")
 
     def activate(self) -> None:
         # By path: the manager does not see an XDG_CONFIG_HOME that only the shell sets.
-        output_of(*_SYSTEMCTL, "enable", "--force", str(self.file))
-        output_of(*_SYSTEMCTL, "daemon-reload")
-        succeeds(*_SYSTEMCTL, "reset-failed", self.name)  # earlier starts count towards the limit
-        output_of(*_SYSTEMCTL, "restart", self.name)
+        output_of(*_systemctl(), "enable", "--force", str(self.file))
+        output_of(*_systemctl(), "daemon-reload")
+        succeeds(*_systemctl(), "reset-failed", self.name)  # earlier starts count towards the limit
+        output_of(*_systemctl(), "restart", self.name)
 
     def is_enabled(self) -> bool:
-        return succeeds(*_SYSTEMCTL, "is-enabled", "--quiet", self.name)
+        return succeeds(*_systemctl(), "is-enabled", "--quiet", self.name)
 
     def start(self) -> bool:
-        return succeeds(*_SYSTEMCTL, "start", self.name)
+        return succeeds(*_systemctl(), "start", self.name)
 
     def stop(self) -> None:
-        succeeds(*_SYSTEMCTL, "stop", "--no-block", self.name)
+        succeeds(*_systemctl(), "stop", "--no-block", self.name)
 
     def remove(self) -> None:
-        succeeds(*_SYSTEMCTL, "disable", "--now", self.name)
-        (self.file.parent / "default.target.wants" / self.name).unlink(missing_ok=True)
+        succeeds(*_systemctl(), "disable", "--now", self.name)
+        wants = self.file.parent / "default.target.wants"
+        (wants / self.name).unlink(missing_ok=True)
         self.file.unlink(missing_ok=True)
-        succeeds(*_SYSTEMCTL, "daemon-reload")
-        succeeds(*_SYSTEMCTL, "reset-failed", self.name)
+        files.remove_empty_folders([wants, self.drop_ins])
+        succeeds(*_systemctl(), "daemon-reload")
+        succeeds(*_systemctl(), "reset-failed", self.name)
 
     @property
     def where_errors_are(self) -> str:

@@ -11,6 +11,7 @@ from ccsctl.service import data_inventory
 from ccsctl.service.managers import installed_service
 from ccsctl.service.plugin import MARKETPLACE, PLUGIN, Plugin
 from ccsctl.service.reports import Report
+from ccsctl.service.systemd import Systemd
 from ccsd import data_folders
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Data, Locations
@@ -137,6 +138,9 @@ class Removal:
             yield Report("data", "left", f"{container} is a container's; run uninstall there too")
         if Path(self.locations.settings).exists():
             yield Report("settings", "left", self.locations.settings)
+        if any((drop_ins := Systemd(self.locations).drop_ins).glob("*")):
+            detail = f"{drop_ins} has your changes to the unit; a later install would use them"
+            yield Report("settings", "left", detail)
 
 
 def _stop_if_refused(changes: list[Change]) -> None:

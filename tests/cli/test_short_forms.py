@@ -34,3 +34,12 @@ def test_the_forms_of_find_session(sample_home):
     assert "ccsctl open c7744c8e-16a0" in details
     assert "lines" in details
     assert sample_home.ids("find", "mock", "36", "-p", "專案")[0].startswith("13c80710")
+
+
+def test_resume_and_unarchive_are_open_and_restore(home):
+    session = home.session().turn()
+    home.run("archive", session.id)
+    home.run("unarchive", session.id)
+    assert session.path.exists()
+    said = home.run("resume", "--help").stdout
+    assert "ccsctl open" in said and "-h" in said and "<bool>" not in said

@@ -2,10 +2,7 @@
 
 import fcntl
 import os
-import resource
-import socket
 import time
-from contextlib import ExitStack
 
 import pytest
 
@@ -14,7 +11,6 @@ from ccsctl.launch import connect
 from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.protocol.control import GetStatus, Ping
-from tests.support.home import wait_for
 
 
 def test_a_python_without_zstandard_is_named(home):
@@ -34,3 +30,36 @@ def test_each_lock_is_taken_as_nfs_demands(home, monkeypatch):
     monkeypatch.setattr(fcntl, "flock", flock)
     with daemon_process.daemon_held_off(home.locations):
         assert not daemon_process.is_locked(home.locations)
+
+
+def test_after_a_manager_that_timed_out_the_daemon_has_its_own_time(home, monkeypatch):
+    now, late = time.monotonic, []
+    monkeypatch.setattr(daemon_process, "_start_service", lambda _: late.append(90))
+    monkeypatch.setattr(time, "monotonic", lambda: now() + sum(late))
+    assert exchange(daemon_process.start_daemon(home.locations, welcomes=False), Ping()) and late
+
+
+def test_a_daemon_that_freezes_after_the_handshake_is_given_up(home, monkeypatch):
+    monkeypatch.setattr(connect, "_PING_EVERY", 0.001)
+    home.run("start")
+    assert home.ask(GetStatus())  # pings that are answered end nothing
+    monkeypatch.setattr(connect, "_PING_TIMEOUT", 0.2)
+    connection = connect.connect_if_running(home.locations)
+    home.daemon.suspend()
+    try:
+        home.wait_until_paused()
+        with pytest.raises(CcsdError, match="`ccsctl stop` ends it"):
+            exchange(connection, GetStatus())
+    finally:
+        home.daemon.resume()
+
+
+def test_uninstall_names_a_drop_in_and_removes_an_empty_folder_of_them(home, systemctl):
+    home.run("install")
+    (folder := home.path / ".config/systemd/user/ccsd.service.d").mkdir()
+    (folder / "override.conf").write_text("[Service]\nNice=5\n")
+    assert f"{folder} has your changes" in home.run("uninstall").stdout
+    (folder / "override.conf").unlink()
+    home.run("install")
+    home.run("uninstall")
+    assert not folder.exists()
