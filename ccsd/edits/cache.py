@@ -154,7 +154,7 @@ class EditCache:
         return database
 
     def _holds(self, session: Session, words: list[str]) -> bool:
-        """Looking for a few plain words takes a tenth of the time of a scan."""
+        """Looking for a few plain words is quicker than a scan."""
         if len(words) > _MOST_WORDS or not all(map(_PLAIN_WORD.fullmatch, words)):
             return True
         wanted = [word.encode() for word in words]

@@ -21,7 +21,9 @@ FILES = {
 
 
 def tool(name, path, **given):
-    return f"[[tool {name} {json.dumps({'file_path': str(path), **given})}]]"
+    """With a short path, because Claude Code takes a long prompt for a paste."""
+    short = str(path).partition("/app/")[2]
+    return f"[[tool {name} {json.dumps({'file_path': short, **given})}]]"
 
 
 def edit(path, old, new, **more):
@@ -50,12 +52,10 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
             if truth.setdefault(name, [])[-1:] != [content]:
                 truth[name].append(content)
 
-    def say(prompt, requests=2):
+    def say(prompt):
         before = len(lab.turns())
         term.say(prompt)
-        # On a loaded machine, Claude Code can take the first Enter for part of a paste.
-        wait_for(lambda: len(lab.turns()) > before or term.keys("Enter"))
-        wait_for(lambda: len(lab.turns()) >= before + requests)
+        wait_for(lambda: len(lab.turns()) >= before + 2)
         wait_for(lambda: "esc to interrupt" not in term.screen())
         note()
 
@@ -73,12 +73,15 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
     term.keys("Up", "Enter")
     term.wait_for("Restore code and conversation")
     term.keys("Enter")
-    wait_for(lambda: b"a wrong" not in (folder / "big").read_bytes())
+    wait_for(lambda: (folder / "big").read_bytes() == truth["big"][-2])
     note()
     term.wait_for(r"❯\swrong")
     term.keys(*["C-u"] * 5)  # one for each row of the prompt that came back
     wait_for(lambda: "wrong" not in term.screen())
-    say("delegate [[agent " + edit(folder / "big", "line 70 ", "by the agent, 70 ")[2:], requests=4)
+    say("delegate [[agent " + edit(folder / "big", "line 70 ", "by the agent, 70 ")[2:])
+    wait_for(lambda: b"by the agent" in (folder / "big").read_bytes())  # it runs in the background
+    wait_for(lambda: len(lab.ccsd.json("versions", folder / "big")) == 5)
+    note()
     term.exit()
 
     (session,) = lab.ccsd.ids("list")
@@ -91,7 +94,7 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
     shutil.rmtree(folder)
     found = {name: versions(lab, folder / name) for name in truth}
     assert {name: [data for data, _ in each] for name, each in found.items()} == truth
-    found["big"].pop()  # no backup follows the subagent's edit
+    assert {fidelity for _, fidelity in found.pop("big")} <= {"exact", "likely"}
     assert {fidelity for each in found.values() for _, fidelity in each} == {"exact"}
 
     for area in ("projects", "file-history"):
