@@ -87,6 +87,9 @@ def first_row(kind: int, source: int = 0) -> int:
     return ((kind << SOURCE_BITS) + source) << ROW_BITS
 
 
+FIRST_TOOL_ROW = first_row(TextKind.tool)
+
+
 def kind_of(row: int) -> TextKind:
     return KINDS[row >> ROW_BITS + SOURCE_BITS]
 

@@ -121,10 +121,14 @@ class Lookup:
     def row_count(self, table: str) -> int:
         return int(self._connection.execute(f"SELECT count(*) FROM {table}_docsize").get)
 
-    def is_known(self, stem: str) -> bool:
-        """Whether the index holds it anywhere, whatever the kinds and the times."""
-        sql = "SELECT 1 FROM {0} WHERE {0} MATCH ? LIMIT 1"
-        return any(self._connection.execute(sql.format(t), (f'"{stem}"',)).get for t in TABLES)
+    def is_known(self, stem: str, excluded: Collection[int]) -> bool:
+        """Whether any other source holds it, whatever the kinds and the times."""
+        sql = "SELECT rowid FROM {0} WHERE {0} MATCH ?"
+        for table in TABLES:
+            with closing(self._connection.execute(sql.format(table), (f'"{stem}"',))) as rows:
+                if any(source_of(row) not in excluded for (row,) in rows):
+                    return True
+        return False
 
     def known_stems(self, stems: Collection[str], start: str, table: str) -> dict[str, int]:
         """Those that the table holds, with their numbers of rows. Most begin with `start`."""

@@ -1,10 +1,9 @@
 """The way from rows of the index to conversations, and back."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 from operator import rshift, sub
 
 from ccsd.catalog.lineage import Lineage
@@ -28,6 +27,8 @@ from ccsd.search.lookup import ALWAYS, Lookup
 from ccsd.search.query import Term
 from ccsd.search.sources import SourceTable
 
+RowRange = tuple[TextKind, int, int]
+
 
 class Conversations:
     """A conversation goes by the id of its head."""
@@ -47,6 +48,7 @@ class Conversations:
         self._followers = set(self._lineage.follows)
         self._chosen: dict[str, Session] = {}  # among namesakes
         self._found: dict[tuple[str, str], Found] = {}
+        self.excluded: set[int] = set()  # the sources of the conversation that is left out
         self.unquotable: set[int] = set()  # the sources of the other namesakes
 
     def find(self, term: Term) -> "Found":
@@ -62,6 +64,18 @@ class Conversations:
 
     def head_of(self, source: int) -> str:
         return self._lineage.head(self.source_table.session_of.get(source, ""))
+
+    def heads_of(self, sources: list[int]) -> list[str]:
+        ids = map(self.source_table.session_of.get, sources, repeat(""))
+        return [self._lineage.head(id) if id in self._followers else id for id in ids]
+
+    def of_rows(self, rows: Mapping[TextKind, Iterable[list[int]]]) -> set[str]:
+        # A common word has a hundred thousand rows, so no Python code runs for each.
+        sources: set[int] = set()
+        for kind, lists in rows.items():
+            shifted = set(map(rshift, chain.from_iterable(lists), repeat(ROW_BITS)))
+            sources.update(map(sub, shifted, repeat(kind << SOURCE_BITS)))
+        return self.of_sources(sources)
 
     def of_sources(self, sources: Iterable[int]) -> set[str]:
         return self.of_sessions(filter(None, map(self.source_table.session_of.get, sources)))
@@ -128,13 +142,13 @@ class Conversations:
 
 
 class Found:
-    """The rows that match one term, in order. Each table is asked when it is first needed."""
+    """The rows that match one term, in order. The tools are asked when first needed."""
 
     def __init__(self, conversations: Conversations, in_talk: str, in_tools: str) -> None:
         self._conversations = conversations
         self._expressions = {TALK: in_talk, TOOLS: in_tools}
         self._rows: dict[TextKind, list[int]] = {}
-        self._counts: dict[TextKind, dict[int, int]] = {}
+        self._ask(TALK)
 
     def rows(self, kind: TextKind) -> list[int]:
         if kind not in self._rows:
@@ -161,31 +175,29 @@ class Found:
 
     @property
     def is_empty(self) -> bool:
-        return not any(map(self.rows, KINDS))
-
-    def counts(self, kind: TextKind) -> dict[int, int]:
-        """How many rows each source has."""
-        if kind not in self._counts:
-            # A common word has a hundred thousand rows, so no Python code runs for each.
-            shifted = Counter(map(rshift, self.rows(kind), repeat(ROW_BITS)))
-            sources = map(sub, shifted, repeat(kind << SOURCE_BITS))
-            self._counts[kind] = dict(zip(sources, shifted.values(), strict=True))
-        return self._counts[kind]
-
-    def sources(self, kinds: Iterable[TextKind]) -> set[int]:
-        return set().union(*map(self.counts, kinds))
+        """Outside the excluded conversation, which often holds the query since it is asking."""
+        sources = map(source_of, chain.from_iterable(map(self.rows, KINDS)))
+        return all(source in self._conversations.excluded for source in sources)
 
     @cached_property
     def heads(self) -> set[str]:
-        return self._conversations.of_sources(self.sources(KINDS))
+        return self._conversations.of_rows({kind: [self.rows(kind)] for kind in KINDS})
 
     def is_in(self, sources: list[int]) -> bool:
-        return any(self.rows_of(kind, sources) for kind in KINDS)
+        ranges = ranges_of(sources)
+        return bool(self.within(ranges) or (self.rows(TextKind.tool) and self.within(ranges)))
 
-    def rows_of(self, kind: TextKind, sources: list[int]) -> list[int]:
-        rows, found = self.rows(kind), []
-        for source in sources if rows else ():
-            first = (kind << SOURCE_BITS) + source << ROW_BITS
-            start = bisect_left(rows, first)
-            found += rows[start : bisect_left(rows, first + (1 << ROW_BITS), start)]
+    def within(self, ranges: list[RowRange]) -> list[int]:
+        """Of the known kinds."""
+        found = []
+        for kind, first, end in ranges:
+            if rows := self._rows.get(kind):
+                start = bisect_left(rows, first)
+                if start < len(rows) and rows[start] < end:
+                    found += rows[start : bisect_left(rows, end, start)]
         return found
+
+
+def ranges_of(sources: list[int]) -> list[RowRange]:
+    """Where their rows are, from the titles to the tools."""
+    return [(k, row := first_row(k, n), row + (1 << ROW_BITS)) for k in KINDS for n in sources]

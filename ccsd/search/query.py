@@ -79,7 +79,8 @@ def parse(text: str, as_you_type: bool = False) -> Query:
         raise CcsdError(f"a query can have at most {LONGEST_QUERY:,} characters", "bad_request")
     if as_you_type and text.count('"') % 2:
         text += '"*' if text[-1].isalnum() else '"'
-    wanted, unwanted, place, is_prefix = list[Term](), list[Term](), 0, False
+    wanted, unwanted, place = list[Term](), list[Term](), 0
+    is_prefix = is_short = False
     for match in _TERM.finditer(text):
         minus, phrase, star, word = match.groups()
         is_being_typed = as_you_type and match.end() == len(text) and not minus
@@ -92,7 +93,7 @@ def parse(text: str, as_you_type: bool = False) -> Query:
             (unwanted if minus else wanted).append(term)
             place += len(typed)
     whole = _words_of(text)
-    verbatim = Term((_phrase(whole, is_prefix),)) if whole else None
+    verbatim = Term((_phrase(whole, is_prefix),), is_barely_begun=is_short) if whole else None
     return Query(text, _distinct(wanted), _distinct(unwanted), verbatim)
 
 

@@ -35,6 +35,8 @@ class Selector:
         self.corrector = Corrector(conversations)
         self.edits = edits_of(conversations, request.file) if request.file else None
         self._is_strict = request.all_words or request.limit is None
+        self._excluded = conversations.of_sessions(self._members(request.exclude))
+        conversations.excluded.update(*map(conversations.sources, self._excluded))
 
     def by_id(self) -> set[str]:
         """The conversations with a member whose id begins with the query."""
@@ -94,19 +96,20 @@ class Selector:
             is_allowed = all(each.is_in(sources) for each in required)
             return is_allowed and sum(each.is_in(sources) for each in found)
 
-        def allowed(kinds: Callable[[Found], tuple[TextKind, ...]]) -> set[str]:
-            heads = conversations.of_sources(set().union(*(f.sources(kinds(f)) for f in found)))
-            return self._filtered(heads.intersection(*(each.heads for each in required)), merit)
+        def allowed() -> set[str]:
+            rows = {k: [each.rows(k) for each in found if k in each.known_kinds] for k in KINDS}
+            heads = conversations.of_rows(rows).intersection(*(each.heads for each in required))
+            return self._filtered(heads, merit)
 
-        spent = 0
+        spent, enough = 0, max(_ENOUGH_RESULTS, self._request.limit or 0)
+        may_stop = len(conversations.source_table.sources_of) >= enough
         for each in sorted(found, key=lambda each: each.count(*TALK_KINDS)):
-            if spent > _ENOUGH_TOOL_ROWS:
-                heads = allowed(lambda each: each.known_kinds)
-                if len(heads) >= max(_ENOUGH_RESULTS, self._request.limit or 0):
+            if may_stop and spent > _ENOUGH_TOOL_ROWS:
+                if len(heads := allowed()) >= enough:
                     return heads
-                break
+                may_stop = False
             spent += each.count(TextKind.tool)
-        return allowed(lambda _: KINDS)
+        return allowed()
 
     def _has_only_commonplace(self, terms: list[Term], found: list[Found]) -> bool:
         """As "fix the zorblax error": what matches is in most sessions, and so tells nothing."""
@@ -125,9 +128,7 @@ class Selector:
         needed = [] if self.edits is None else [{edit.source for edit in self.edits}]
         needed += [self._sources_on(request.branch)] if request.branch else []
         heads = heads.intersection(*map(conversations.of_sources, needed))
-        heads -= self._unwanted(heads)
-        if request.exclude:
-            heads -= conversations.of_sessions(self._excluded(request.exclude))
+        heads -= self._excluded | self._unwanted(heads)
         if request.scope:
             heads &= conversations.of_sessions(s.id for s in view.sessions(request.scope))
         if doubled := heads & source_table.flags.doubled:
@@ -152,11 +153,11 @@ class Selector:
             unwanted -= hits.quoting(conversations, query)
         return unwanted
 
-    def _excluded(self, ref: str) -> list[str]:
+    def _members(self, ref: str | None) -> list[str]:
         """A session that asks before its first record is written has nothing to leave out."""
         view = self._conversations.view
         try:
-            return view.catalog.lineage().members(view.resolve(ref).id)
+            return view.catalog.lineage().members(view.resolve(ref).id) if ref else []
         except CcsdError as error:
             if error.code != "not_found":
                 raise

@@ -31,11 +31,12 @@ def cut(text: str, terms: list[Term]) -> tuple[str, list[Range], Range]:
         for place in islice(folded.occurrences(spelling), _MOST_OCCURRENCES)
     )
 
-    def terms_within_reach(index: int) -> int:
-        end = bisect_left(found, (found[index][0] + _REACH,))
-        return len({number for _, _, number in found[index:end]})
-
-    best = max(range(len(found)), key=terms_within_reach) if len(terms) > 1 and found else 0
+    numbers = [number for _, _, number in found]
+    best = most = 0
+    for index, (begin, _, _) in enumerate(found):
+        near = len(set(numbers[index : bisect_left(found, (begin + _REACH,), index)]))
+        if near > most:
+            best, most = index, near
     first = found[best][:2] if found else (0, 0)
     start = max(first[0] - _LEAD, 0)
     if start and (blank := _BLANKS.search(text, start, first[0])):
@@ -73,6 +74,8 @@ class _Folded:
         return folded
 
     def in_original(self, place: Range) -> Range:
+        if len(self._shifts) == 1:
+            return place
         start, end = (n + self._shifts[bisect_right(self._places, n) - 1] for n in place)
         return start, max(start, end)
 
@@ -91,6 +94,8 @@ class _Folded:
             start = self._lower.find(root, end or start + 1)
 
     def _begins_word(self, start: int) -> bool:
+        if self._text[start - 1] == " ":
+            return True
         before = _WORD.match(self._text, start - 1, start + 1)
         return before is None or before.end() == start
 

@@ -33,14 +33,18 @@ class Corrector:
             for word, instead in meant.items():
                 text = text.replace(word, instead)
             guess = term._replace(spellings=spellings_of(text, False))
-            if not self._conversations.find(guess).is_empty:
+            found = self._conversations.find(guess)
+            if not found.is_empty and self._conversations.showable(found.heads):  # not the trash's
                 self.corrections |= meant
                 return guess
         return term
 
     def _guess(self, word: str) -> list[str]:
         if word not in self._guesses and len(self._guesses) < _MOST_WORDS:
-            is_known = self._conversations.lookup.is_known(words.stem(word.lower()))
+            conversations = self._conversations
+            is_known = conversations.lookup.is_known(
+                words.stem(word.lower()), conversations.excluded
+            )
             self._guesses[word] = [] if is_known else self._near(word.lower())
         return self._guesses.get(word, [])
 
@@ -48,7 +52,8 @@ class Corrector:
         """Words of the talk, else of the tools. Likely slips and common words come first."""
         likelihoods = {edit: likelihood for likelihood, edit in sorted(_edits(word))}
         stem_of = dict(zip(likelihoods, words.stems(list(likelihoods)), strict=True))
-        known = partial(self._conversations.lookup.known_stems, set(stem_of.values()), word[:3])
+        stems = set(stem_of.values()) - {words.stem(word)}
+        known = partial(self._conversations.lookup.known_stems, stems, word[:3])
         rows = known(TALK) or known(TOOLS)
 
         def merit(edit: str) -> tuple[int, bool, bool]:

@@ -43,8 +43,15 @@ def fold(text: str) -> str:
 
 
 def fold_run(run: str) -> str:
+    return _fold_sign(run) if len(run) == 1 else _fold_run(run)
+
+
+def _fold_run(run: str) -> str:
     # As "TM" the sign would become part of the word before it.
     return "".join(map(_fold_character, unicodedata.normalize("NFKC", run.replace("™", " "))))
+
+
+_fold_sign = lru_cache(256)(_fold_run)  # English is full of single dashes, arrows and quotes
 
 
 @lru_cache(8192)

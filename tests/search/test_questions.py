@@ -10,6 +10,7 @@ from ccsd.protocol.changes import Archive
 from ccsd.protocol.sessions import ListSessions, Scope
 from ccsd.search.index import Index
 from ccsd.store.store import Store
+from tests.support.losses import purge
 from tests.support.transcripts import DAY
 
 
@@ -71,6 +72,16 @@ def test_a_word_that_only_a_filter_hides_is_not_corrected(home):
     assert home.ranked("walrys", kinds=["prompt"]) == []
 
 
+def test_neither_the_session_that_asks_nor_the_trash_has_a_say_in_corrections(home):
+    wanted, asking = home.session().turn("the walrus"), home.session().turn("find the walrsu")
+    matches = home.rank("walrsu", exclude=asking.id)
+    assert (matches.corrections, matches.sessions[0].id) == ({"walrsu": "walrus"}, wanted.id)
+    purged = home.session(home.path / "other").turn("narwhal")
+    home.settle()
+    purge(home, purged)
+    assert home.rank("the walrus and the narwahl").corrections == {}
+
+
 def test_styles_of_a_name_find_each_other_and_the_typed_one_is_first(home):
     snake, camel, kebab = (
         home.session().user(f"rename {name}").id
@@ -99,14 +110,15 @@ def test_what_is_exact_stays_exact(home):
 
 
 def test_a_rare_identifier_or_a_pasted_error_comes_first(home):
-    for _ in range(30):
+    for _ in range(50):
         home.session().turn("the parser test fails: cannot open any such file or group")
     error = "cannot open group: no such file"
     identifier, pasted = (
         home.session(began=DAY).turn().tool("Bash", {}, "ok\n" * 3000 + text)
-        for text in ("--- TestElideSecret", error)
+        for text in ("--- TestElideSecret in quokka", error)
     )
     assert home.ranked("why does the parser test TestElideSecret fail")[0] == identifier.id
+    assert home.ranked("why does the parser test fail in quokka")[0] == identifier.id
     assert home.ranked(error)[0] == pasted.id
     assert home.ranked("why did the zorblax frobnicate") == []
     assert home.ranked("the zorblax test fails") == []
