@@ -19,6 +19,14 @@ from tests.support.home import CCSCTL
 from tests.support.transcripts import line
 
 COMMON = ("the", "self", "error", "的")
+# Of ten words each.
+QUESTIONS = (
+    "why does the socket stay open after a timeout error",
+    "where did we change how the parser handles empty lines",
+    "when did the thread lock cause a deadlock on exit",
+    "which test checks that unicode file names survive a copy",
+    "how did we make the cache ignore stale modification times",
+)
 TYPED = "file descriptor closed"
 QUIET_PEERS = {
     "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
@@ -38,7 +46,7 @@ def run(bench):
     if bench.scale > 1:
         with bench.home(bench.corpus(scale=1)) as home:
             _wait(home)
-            at_scale_one = time_commands(home, _searches(COMMON))
+            at_scale_one = time_commands(home, _searches(COMMON + QUESTIONS))
     with bench.home(bench.corpus()) as home:
         seconds, size = _report_indexing(bench, home)
         _report_planted(bench, home, "live")
@@ -164,12 +172,10 @@ def _report_rare(bench, home, state, ripgreps):
 
 
 def _report_common(bench, home, at_scale_one):
-    for word, milliseconds in time_commands(home, _searches(COMMON)).items():
-        bench.report(f"common word {word}", milliseconds, "ms")
+    for query, milliseconds in time_commands(home, _searches(COMMON + QUESTIONS)).items():
+        bench.report(query, milliseconds, "ms")
         if at_scale_one:
-            bench.report(
-                f"{word} / the same at scale 1", milliseconds / at_scale_one[word], at_most=3
-            )
+            bench.report("  / the same at scale 1", milliseconds / at_scale_one[query], at_most=3)
 
 
 def _report_typing(bench, home):
@@ -248,5 +254,17 @@ def _report_fast_resume(bench, home):
     bench.report(
         "planted terms that fast-resume finds", sum(t["session"] in output(t) for t in terms)
     )
+    report_question_times(bench, home, QUESTIONS)
     times = time_commands(home, {"fr": ["fr", "--list", terms[0]["term"]]})
     return bench.report("fast-resume, a rare term", times["fr"], "ms")
+
+
+def report_question_times(bench, home, questions, runs=10):
+    commands = {}
+    for question in questions:
+        commands["ccsd", question] = [CCSCTL, "search", question]
+        commands["fr", question] = ["fr", "--list", question]
+    times = time_commands(home, commands, runs)
+    ours, theirs = (statistics.median(times[who, q] for q in questions) for who in ("ccsd", "fr"))
+    name = f"a ten-word question: {ours:.1f} ms / fast-resume {theirs:.1f} ms"
+    bench.report(name, ours / theirs, at_most=1)
