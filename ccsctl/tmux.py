@@ -26,7 +26,7 @@ def pane_of(holder: Holder, env: Mapping[str, str]) -> Pane | None:
     if not holder.terminal or not shutil.which("tmux"):
         return None
     servers = [_server_in(env)]
-    with suppress(psutil.Error, OSError):
+    with suppress(psutil.Error, OSError, SystemError):  # the last from psutil 7.2.2 on macOS
         servers.insert(0, _server_in(psutil.Process(holder.pid).environ()))
     for server in dict.fromkeys(filter(None, servers)):
         for line in _run(server, "list-panes", "-a", "-F", _PANE_FORMAT).splitlines():

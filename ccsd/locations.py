@@ -23,6 +23,7 @@ class Data:
     IMPORTS, SNAPSHOTS, MARKETPLACE = "imports", "snapshots", "marketplace"
     HISTORY, OLDER_HISTORY, WELCOMED = "history.jsonl", "history.1.jsonl", "welcomed"
     CATALOG, INDEX = "cache/catalog", "cache/search.db"
+    CACHE_TAG = "cache/CACHEDIR.TAG"
     EDITS = "cache/edits.db"
     USAGE = "cache/usage.db"
     SCANNER_RULES, VIEWER = "cache/scanner-rules", "cache/viewer"

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import resource
 import select
 import sys
 import threading
@@ -20,6 +21,9 @@ IS_MACOS = os.uname().sysname == "Darwin"
 WATCHES_TREES = IS_MACOS  # one FSEvents stream covers a whole tree
 _F_FULLFSYNC, _F_BARRIERFSYNC = 51, 85
 _M_ARENA_MAX = -8
+_MOST_FILES = 10_240  # OPEN_MAX of macOS
+_CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"  # https://bford.info/cachedir/
+_NO_BACKUP = b"com.apple.metadata:com_apple_backup_excludeItem"
 
 
 def start_token(process: "psutil.Process") -> str:
@@ -152,6 +156,27 @@ def recorded_path(path: str) -> str:
     return unicodedata.normalize("NFC", real) if IS_MACOS else real
 
 
+def allow_many_files() -> None:
+    """libzmq aborts when a connection finds no descriptor, and macOS starts a process with 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
+    if 0 <= soft < wanted:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def keep_out_of_backups(tag: Path) -> None:
+    """The folder of `tag`. borg, restic and tar can go by that file, Time Machine by a mark."""
+    with suppress(OSError):
+        tag.parent.mkdir(0o700, exist_ok=True)
+        tag.write_text(_CACHE_TAG)
+        if IS_MACOS:
+            import plistlib
+
+            value = plistlib.dumps("com.apple.backupd", fmt=plistlib.FMT_BINARY)
+            _libc().setxattr(bytes(tag.parent), _NO_BACKUP, value, len(value), 0, 0)
+
+
 def use_one_heap() -> None:
     """Before any thread starts. Otherwise glibc keeps a heap for each, as large as it ever was."""
     if libc := _glibc():
@@ -163,9 +188,12 @@ def give_back_memory() -> None:
         libc.malloc_trim(0)
 
 
-@cache
 def _glibc() -> Any:
+    return _libc() if hasattr(_libc(), "gnu_get_libc_version") else None
+
+
+@cache
+def _libc() -> Any:
     import ctypes
 
-    libc = ctypes.CDLL(None)
-    return libc if hasattr(libc, "gnu_get_libc_version") else None
+    return ctypes.CDLL(None)

@@ -2,12 +2,17 @@
 
 import os
 import subprocess
+import sys
+import threading
 from datetime import UTC, datetime
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from ccsd import files, system
+from ccsd.catalog.processes import ClaudeFinder
+from ccsd.daemon.watcher import Watcher
 
 
 @pytest.fixture
@@ -72,3 +77,63 @@ def test_on_macos_a_batch_shares_one_flush_for_each_drive(monkeypatch, tmp_path,
             files.sync(folder)
     barrier, flush = 85, 51
     assert calls == [barrier, barrier, barrier, flush, barrier, flush]
+
+
+def test_a_command_line_that_psutil_cannot_read_hides_no_claude_code(home, monkeypatch):
+    def fail(_process):
+        raise SystemError(
+            "<built-in function proc_cmdline> returned a result with an exception set"
+        )
+
+    process = home.unregistered_claude()
+    monkeypatch.setattr(psutil.Process, "cmdline", fail)
+    monkeypatch.setattr(psutil.Process, "environ", fail)
+    home.session().turn()
+    found = ClaudeFinder(home.claude).unregistered(set(), afresh=True)
+    assert process.pid in [each.pid for each in found]
+
+
+def test_events_that_fsevents_dropped_lead_to_a_rescan(on_macos, monkeypatch, home):
+    """watchdog's own Python code runs, on a stand-in for its C module."""
+    callbacks, lost = [], threading.Event()
+
+    class Stream(threading.Event):
+        stop = threading.Event.set
+
+        def __init__(self, paths, latency):
+            super().__init__()
+
+        def run(self, callback, on_start):
+            callbacks.append(callback)
+            on_start()
+            self.wait()
+
+    class NativeEvent(SimpleNamespace):
+        def __init__(self, path, inode, flags, event_id):
+            super().__init__(path=path, inode=inode)
+
+        def __getattr__(self, flag):
+            return False
+
+    native = SimpleNamespace(Stream=Stream, NativeEvent=NativeEvent)
+    monkeypatch.setitem(sys.modules, "_watchdog_fsevents", native)
+    watcher = Watcher(str(home.claude), print, print, lost.set)
+    watcher.start()
+    try:
+        lost.clear()
+        must_scan_and_user_dropped = 0x3
+        callbacks[0]([str(home.claude / "projects")], [0], [must_scan_and_user_dropped], [1])
+        assert lost.wait(20)
+    finally:
+        watcher.stop()
+
+
+def test_time_machine_is_told_to_skip_the_cache(on_macos, monkeypatch, tmp_path):
+    calls = []
+    monkeypatch.setattr(
+        system, "_libc", lambda: SimpleNamespace(setxattr=lambda *a: calls.append(a))
+    )
+    system.keep_out_of_backups(tmp_path / "cache/CACHEDIR.TAG")
+    ((folder, name, value, size, *_),) = calls
+    assert folder == bytes(tmp_path / "cache") and name.endswith(b"com_apple_backup_excludeItem")
+    assert value.startswith(b"bplist00_\x10\x11com.apple.backupd") and size == 61  # as tmutil's

@@ -18,7 +18,7 @@ _ID = "-".join("[0-9a-fA-F]" * length for length in (8, 4, 4, 4, 12))
 _DISPOSABLE = (
     *(Data.HISTORY, Data.OLDER_HISTORY, Data.WELCOMED, f"**/.*{files.PARTIAL}"),
     *(Data.LOG, f"{Data.LOG}.1", Data.START_LOG, Data.SOCKET, Data.EVENTS_SOCKET),
-    *(Data.CATALOG, Data.SCANNER_RULES, Data.VIEWER),
+    *(Data.CACHE_TAG, Data.CATALOG, Data.SCANNER_RULES, Data.VIEWER),
     *(Data.INDEX + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(Data.EDITS + suffix for suffix in ("", "-wal", "-shm", "-journal")),
     *(f"{Data.MARKS}/{kind}/{_ID}" for kind in ("pending", "restored", "deduped", "erasing")),

@@ -94,8 +94,16 @@ def _is_claude(pid: int) -> bool:
         process = psutil.Process(pid)
         with process.oneshot():
             is_ours = process.uids().real == os.getuid()
-            return is_ours and registry.is_claude(process.name(), process.cmdline())
+            return is_ours and registry.is_claude(process.name(), _command_of(process))
     return False
+
+
+def _command_of(process: psutil.Process) -> list[str]:
+    """Without it, the name alone must tell Claude Code."""
+    try:
+        return process.cmdline()
+    except (psutil.AccessDenied, SystemError):  # psutil 7.2.2 on macOS gives either when denied
+        return []
 
 
 def _describe(pid: int, registered: set[int], home: Path) -> UnregisteredClaude | None:
@@ -104,7 +112,7 @@ def _describe(pid: int, registered: set[int], home: Path) -> UnregisteredClaude 
         # Claude Code runs its own binary again as a tool, such as its built-in ripgrep.
         if process.ppid() not in registered:
             directory = system.recorded_path(process.cwd())
-            command = " ".join(process.cmdline())
+            command = " ".join(_command_of(process))
             folder = layout.folder_name(directory)
             is_near = layout.project_path(home, folder).exists() or layout.SESSION_ID.search(
                 command
@@ -116,7 +124,7 @@ def _describe(pid: int, registered: set[int], home: Path) -> UnregisteredClaude 
 
 def _has_other_projects(process: psutil.Process, directory: str, home: Path) -> bool:
     """Two Claude homes can share one projects folder, and then also its sessions."""
-    with suppress(psutil.Error, OSError):
+    with suppress(psutil.Error, OSError, SystemError):
         if its_home := registry.home_of(process.environ(), directory):
             ours, its = (os.path.realpath(layout.projects_path(h)) for h in (home, its_home))
             return ours != its

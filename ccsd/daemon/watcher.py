@@ -9,7 +9,7 @@ from functools import partial
 
 from watchdog import events
 from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from ccsd import system
 from ccsd.claude import layout
@@ -22,6 +22,14 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 ]
 
 log = logging.getLogger(__name__)
+
+
+def _new_observer() -> BaseObserver:
+    if system.IS_MACOS:
+        from ccsd.daemon import fsevents
+
+        return fsevents.observer()
+    return Observer()
 
 
 class _Root(events.FileSystemEventHandler):
@@ -80,7 +88,7 @@ class Watcher:
             self._has_new_folders = True
             on_lost()
 
-        self._observer = Observer()
+        self._observer = _new_observer()
         self._in_projects = in_projects
         self._folders: dict[str, _Root] = {}
         self._sides: dict[str, _Root] = {}

@@ -2,7 +2,11 @@
 
 import fcntl
 import os
+import resource
+import subprocess
 import time
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
@@ -11,6 +15,7 @@ from ccsctl.launch import connect
 from ccsctl.requests import exchange
 from ccsd.errors import CcsdError
 from ccsd.protocol.control import GetStatus, Ping
+from tests.support.home import wait_for
 
 
 def test_a_python_without_zstandard_is_named(home):
@@ -63,3 +68,31 @@ def test_uninstall_names_a_drop_in_and_removes_an_empty_folder_of_them(home, sys
     home.run("install")
     home.run("uninstall")
     assert not folder.exists()
+
+
+def test_a_daemon_that_is_given_256_descriptors_takes_300_connections(home):
+    hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (256, hard))
+    daemon = home.spawn(*daemon_process.daemon_command(), preexec_fn=limit)
+    with ExitStack() as connections:
+        for _ in range(300):
+            connection = wait_for(lambda: connect.connect_if_running(home.locations))
+            connections.callback(connection.close)
+        assert home.ask(GetStatus()).pid == daemon.pid
+
+
+def test_tar_leaves_the_cache_out_of_a_backup(home):
+    home.session().turn()
+    home.run("list")
+    home.stop()
+    command = [
+        "tar",
+        "--exclude-caches-all",
+        "-cvf",
+        home.path / "backup.tar",
+        "-C",
+        home.data,
+        ".",
+    ]
+    saved = subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
+    assert "./format" in saved and "./cache" not in saved and (home.data / "cache/catalog").exists()
