@@ -13,6 +13,7 @@ import typer
 
 from ccsctl import text
 from ccsctl.requests import Ask
+from ccsd import project_files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 from ccsd.protocol.sessions import Scope
@@ -42,6 +43,11 @@ class Caller:
         """Call it before changing anything: the whole command then runs again in ccsctl."""
         if self.is_relayed:
             raise RunLocally
+
+    def will_read(self, path: str) -> None:
+        """Call it before opening a file or folder of the user's, which the daemon may be denied."""
+        if not project_files.is_within_reach(path):
+            self.run_locally()
 
     @cached_property
     def width(self) -> int:

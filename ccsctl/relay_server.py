@@ -11,7 +11,9 @@ from ccsctl.caller import Caller, RunLocally
 from ccsctl.launch.relay_rules import is_read_by_user, is_relayed
 from ccsctl.requests import Ask
 from ccsd import __version__
+from ccsd.errors import OutOfReach
 from ccsd.locations import Locations
+from ccsd.protocol.base import R, Request
 from ccsd.protocol.changes import TakeNotice
 
 _DECLINED = [b"declined"]
@@ -21,8 +23,15 @@ log = logging.getLogger("ccsd.relay")
 command_line()  # built once, before ccsctl waits for it
 
 
-def relay(frames: list[bytes], locations: Locations, ask: Ask) -> list[bytes]:
+def relay(frames: list[bytes], locations: Locations, ask_daemon: Ask) -> list[bytes]:
     """Returns the exit code, stdout and stderr, or declines, and ccsctl runs it itself."""
+
+    def ask(request: Request[R]) -> R:
+        try:
+            return ask_daemon(request)
+        except OutOfReach:
+            raise RunLocally from None
+
     out, err = io.StringIO(), io.StringIO()
     try:
         version, cwd, width, variables, *arguments = (frame.decode() for frame in frames)

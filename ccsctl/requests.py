@@ -9,7 +9,7 @@ import msgspec
 from ccsctl.launch.connect import connect, connect_if_running, reply_to
 from ccsctl.launch.wire import Connection
 from ccsd import __version__
-from ccsd.errors import CcsdError
+from ccsd.errors import CcsdError, OutOfReach
 from ccsd.locations import Locations
 from ccsd.protocol.base import R, Reply, Request, result_type
 from ccsd.protocol.changes import TakeNotice
@@ -34,7 +34,7 @@ class Requester:
         if not self._knows_version:
             self._replace_older_daemon()
             self._knows_version = True
-        result = exchange(connect(self._locations), request)
+        result = self._exchange(connect(self._locations), request)
         if (tell := self._tell) and not isinstance(request, Ping):
             self._tell = None
             with suppress(CcsdError):
@@ -46,7 +46,19 @@ class Requester:
         """For what repeats by itself, which must not undo `ccsctl stop`."""
         if (connection := connect_if_running(self._locations)) is None:
             raise CcsdError("the daemon has stopped", "unavailable")
-        return exchange(connection, request)
+        return self._exchange(connection, request)
+
+    def _exchange(self, connection: Connection, request: Request[R]) -> R:
+        try:
+            return exchange(connection, request)
+        except CcsdError as error:
+            if error.code != OutOfReach.CODE:
+                raise
+            from ccsd.snapshots.answering import ANSWERS, Snapshots
+
+            if type(request) not in ANSWERS:
+                raise
+        return cast(R, Snapshots(self._locations.data, self.ask_if_running).answer(request))
 
     def _replace_older_daemon(self) -> None:
         running = exchange(connect(self._locations), Ping()).version

@@ -9,6 +9,15 @@ class CcsdError(Exception):
         self.code = code
 
 
+class OutOfReach(CcsdError):
+    """The daemon is denied a project's files, or hangs there."""
+
+    CODE = "out_of_reach"
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"the daemon cannot read {path}; see `ccsctl doctor`", self.CODE)
+
+
 def describe(error: Exception) -> str:
     """An error in words, without the `[Errno 28]` that Python puts in front."""
     words = str(error)

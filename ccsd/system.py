@@ -21,6 +21,10 @@ IS_MACOS = os.uname().sysname == "Darwin"
 WATCHES_TREES = IS_MACOS  # one FSEvents stream covers a whole tree
 _F_FULLFSYNC, _F_BARRIERFSYNC = 51, 85
 _M_ARENA_MAX = -8
+_GUARDED = (
+    *("Desktop", "Documents", "Downloads"),
+    *("Library/Mobile Documents", "Library/CloudStorage", "/Volumes"),
+)
 _MOST_FILES = 10_240  # OPEN_MAX of macOS
 _CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"  # https://bford.info/cachedir/
 _NO_BACKUP = b"com.apple.metadata:com_apple_backup_excludeItem"
@@ -150,10 +154,23 @@ def sharing_syncs() -> Iterator[None]:
             _flush()
 
 
-def recorded_path(path: str) -> str:
-    """A directory as Claude Code would record it."""
-    real = os.path.realpath(path)
-    return unicodedata.normalize("NFC", real) if IS_MACOS else real
+def composed(path: str) -> str:
+    """In the Unicode form in which Claude Code records it."""
+    return unicodedata.normalize("NFC", path) if IS_MACOS else path
+
+
+def is_guarded_by_macos(path: str, user_home: str) -> bool:
+    """Whether macOS lets a launch agent in only after a dialog, whatever the terminal may do."""
+    folders = (os.path.join(user_home, folder, "").casefold() for folder in _GUARDED)
+    return f"{path}/".casefold().startswith(tuple(folders))
+
+
+@cache
+def ignores_case(folder: str) -> bool:
+    """Whether its disk does, as a Mac's usually does."""
+    with suppress(OSError):
+        return folder != folder.swapcase() and os.path.samefile(folder, folder.swapcase())
+    return False
 
 
 def allow_many_files() -> None:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from ccsd import files, system
+from ccsd import files, project_files, system
 from ccsd.catalog.processes import ClaudeFinder
 from ccsd.daemon.watcher import Watcher
 
@@ -40,7 +40,7 @@ def test_a_terminal_opened_later_is_named_too(home, monkeypatch, is_macos):
 
 
 def test_macos_paths_are_composed_and_its_pid_domain_is_one(on_macos):
-    assert system.recorded_path("/cafe\u0301") == "/caf\u00e9"
+    assert project_files.recorded_path("/cafe\u0301") == "/caf\u00e9"
     assert system.is_our_pid_domain("darwin")
     assert not system.is_our_pid_domain("linux:0:pid:[1]")
 
@@ -60,7 +60,7 @@ def test_macos_asks_the_drive_to_flush_and_settles_for_fsync(on_macos, monkeypat
 
 @pytest.mark.skipif(system.IS_MACOS, reason="needs /proc")
 def test_linux_paths_stay_and_the_start_token_survives_an_odd_process_name(home):
-    assert system.recorded_path("/cafe\u0301") == "/cafe\u0301"
+    assert project_files.recorded_path("/cafe\u0301") == "/cafe\u0301"
     assert not system.is_our_pid_domain("darwin")
     (home.path / "a) b c").symlink_to("/bin/sleep")
     child = psutil.Process(home.spawn(home.path / "a) b c", "60").pid)

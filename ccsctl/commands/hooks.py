@@ -4,10 +4,14 @@ import os
 import sys
 from typing import Annotated
 
+import msgspec
 import typer
 
 from ccsctl.caller import Caller
+from ccsd.claude.hooks import HookInput, HookOutput
+from ccsd.errors import CcsdError, OutOfReach
 from ccsd.protocol.hooks import Hook
+from ccsd.protocol.snapshots import RecallItems
 
 app = typer.Typer()
 
@@ -26,8 +30,15 @@ def hook(
 
     if not wait:
         run_hook(event)
-    caller = Caller.of(context)
-    if output := caller.ask(Hook(event, claude_pid(), sys.stdin.read())):
+    caller, given = Caller.of(context), sys.stdin.read()
+    try:
+        output = caller.ask(Hook(event, claude_pid(), given))
+    except CcsdError as error:
+        if error.code != OutOfReach.CODE:
+            raise
+        session_id = msgspec.json.decode(given, type=HookInput).session_id
+        output = HookOutput.adding(caller.ask(RecallItems(session_id)).text)
+    if output:
         caller.say_json(output)
 
 

@@ -12,6 +12,7 @@ from ccsctl import moments, text
 from ccsctl.caller import Caller
 from ccsctl.commands.options import Json, Project, complete_ref
 from ccsctl.tables import marks
+from ccsd import project_files
 from ccsd.errors import CcsdError
 from ccsd.protocol.search import Hit, Kind, Match, Search
 
@@ -142,7 +143,7 @@ def search(
 def _file(caller: Caller, typed: str) -> str:
     """A file or folder here is that very one. Any other relative path is the end of a path."""
     path = caller.path(typed)
-    is_whole = typed.startswith(("/", "~", "./", "../")) or os.path.exists(path)
+    is_whole = typed.startswith(("/", "~", "./", "../")) or project_files.exists(path)
     return path if is_whole else os.path.normpath(typed)
 
 

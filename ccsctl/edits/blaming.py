@@ -1,6 +1,5 @@
 """`blame` of a file and of a commit, laid out for a terminal."""
 
-import os
 import re
 from itertools import count, groupby
 from operator import itemgetter
@@ -12,6 +11,7 @@ from ccsctl.caller import Caller
 from ccsctl.edits.commits import read_commit
 from ccsctl.edits.project_files import read_file
 from ccsctl.tables import Column, marks, print_table
+from ccsd import project_files
 from ccsd.edits.contents import text_of
 from ccsd.errors import CcsdError
 from ccsd.protocol.edits import Blame, Turn
@@ -53,7 +53,7 @@ def blame_file(caller: Caller, typed: str, as_json: bool) -> None:
 def _target(caller: Caller, typed: str) -> tuple[str, int | None, int | None]:
     """A file whose name ends like a range is that file."""
     match = _RANGE.fullmatch(typed)
-    if not match or os.path.lexists(caller.path(typed)):
+    if not match or project_files.exists(caller.path(typed)):
         return caller.path(typed), None, None
     return caller.path(match[1]), int(match[2]), int(match[3] or match[2])
 

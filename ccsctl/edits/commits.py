@@ -7,6 +7,7 @@ import threading
 from datetime import UTC, datetime
 
 from ccsctl.caller import Caller
+from ccsd.catalog import git
 from ccsd.errors import CcsdError
 from ccsd.protocol.edits import LARGEST_FILE, BlameCommit, CommitFile
 
@@ -19,6 +20,8 @@ _SHOW = (
 
 
 def read_commit(caller: Caller, revision: str) -> BlameCommit:
+    caller.will_read(caller.cwd)
+    caller.will_read(git.repository_of(caller.cwd) or caller.cwd)
     tree = _git(caller, "rev-parse", "--show-toplevel").removesuffix("\n")
     missing = f"{revision!r} is no commit in {caller.short_path(tree)}"
     verify = ("rev-parse", "--verify", "--quiet", "--end-of-options")

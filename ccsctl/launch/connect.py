@@ -49,11 +49,13 @@ def connect_if_running(
 def reply_to(connection: Connection, frames: list[bytes]) -> list[bytes]:
     """A request may rightly take minutes, so it has as long as the daemon still answers pings."""
     connection.send([b"", *frames])
-    while not connection.is_readable(_PING_EVERY):
+    while True:
+        if connection.is_readable(_PING_EVERY):
+            if (reply := connection.next_reply()) is not None:
+                return reply
         # One that is stopping has removed its socket, and closes this connection shortly.
-        if not (_answers_ping(connection.path) or connection.is_readable(_PING_EVERY)):
+        elif not (_answers_ping(connection.path) or connection.is_readable(_PING_EVERY)):
             raise _no_answer(connection.path)
-    return connection.receive()[1:]
 
 
 def _answers_ping(path: str) -> bool:

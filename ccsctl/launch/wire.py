@@ -5,9 +5,13 @@ only what is built into Python.
 """
 
 import _socket
+import os
+
+from ccsd import file_questions
 
 _GREETING = b"\xff" + bytes(8) + b"\x7f\x03\x00" + b"NULL".ljust(52, b"\0")
 _READY = b"\x05READY\x0bSocket-Type\x00\x00\x00\x03"
+_IDENTITY = b"\x08Identity"
 _MORE, _LONG, _COMMAND = 1, 2, 4
 
 
@@ -24,7 +28,9 @@ class Connection:
             self._socket.sendall(_GREETING)
             if not self._read(len(_GREETING)).startswith(b"\xff"):
                 raise ConnectionError("the socket does not speak ZeroMQ")
-            self._socket.sendall(_frame(_COMMAND, _READY + kind))
+            name = file_questions.ANSWERING_PEER + os.urandom(8)
+            identity = _IDENTITY + len(name).to_bytes(4) + name
+            self._socket.sendall(_frame(_COMMAND, _READY + kind + identity))
             self._read_frame()
         except OSError:
             self.close()
@@ -33,7 +39,17 @@ class Connection:
     def request(self, frames: list[bytes], timeout: float | None = None) -> list[bytes]:
         self._socket.settimeout(timeout)
         self.send([b"", *frames])
-        return self.receive()[1:]
+        while (reply := self.next_reply()) is None:
+            pass
+        return reply
+
+    def next_reply(self) -> list[bytes] | None:
+        """None if the daemon had a question about a file instead, which is then answered."""
+        frames = self.receive()[1:]
+        if frames[0] != file_questions.QUESTION:
+            return frames
+        self.send([b"", file_questions.ANSWER, *file_questions.answer(*frames[1:])])
+        return None
 
     def send(self, frames: list[bytes]) -> None:
         parts = [_frame(_MORE, frame) for frame in frames[:-1]]

@@ -110,7 +110,7 @@ class Doctor:
     def _service(self) -> Iterator[Finding]:
         service = installed_service(self.locations)
         try:
-            reachable_manager(self.locations)
+            manager = reachable_manager(self.locations)
         except CcsdError as error:
             if service:
                 detail = f"installed, but {service.title} is out of reach: {error}"
@@ -118,7 +118,9 @@ class Doctor:
             else:
                 yield ok("service", "no service manager, so the daemon starts on demand")
             return
-        if service is None:
+        if obstacle := manager.obstacle():
+            yield note("service", f"cannot be installed, as {obstacle.reason}", obstacle.fix)
+        elif service is None:
             yield note("service", "not installed, so the daemon starts only on demand", _INSTALL)
         elif not service.is_current:
             yield problem("service", "was written by another installation, or edited", _INSTALL)
@@ -166,6 +168,7 @@ class Doctor:
         status, diagnosis = self.ask(GetStatus(self.ccs_directory)), self.ask(Diagnose())
         yield health.watches(status)
         yield from health.registry(status, diagnosis)
+        yield from health.projects(diagnosis)
         yield health.retention(status, diagnosis)
         yield from health.store(status, diagnosis, damaged)
         yield from health.index(status)

@@ -45,6 +45,14 @@ def registry(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
         yield note("registry", detail, "`ccsctl info` says why; --force moves one that is closed")
 
 
+def projects(diagnosis: Diagnosis) -> Iterator[Finding]:
+    if count := diagnosis.projects_out_of_reach:
+        folders = text.count(count, "project folder")
+        detail = f"the daemon is denied, or hangs in, {folders}, so ccsctl reads there for it"
+        fix = "none is needed, though a program of your own on the socket may get `out_of_reach`"
+        yield note("projects", detail, fix)
+
+
 def retention(status: Status, diagnosis: Diagnosis) -> Finding:
     cleanup = f"Claude Code deletes sessions after {diagnosis.retention_days:g} days"
     if diagnosis.is_retention_managed:

@@ -51,6 +51,9 @@ class Installation:
         except CcsdError as error:
             detail = f"no service manager, so the daemon will start on demand ({error})"
             return Report("service", "skipped", detail)
+        if obstacle := manager.obstacle():
+            detail = f"the daemon will start on demand, as {obstacle.reason}.\nFix: {obstacle.fix}."
+            return Report("service", "skipped", detail)
         content = manager.render()
         if self.dry_run:
             detail = f"would write {manager.file}, and have {manager.title} start it"

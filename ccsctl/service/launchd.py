@@ -1,12 +1,14 @@
 """The service as a launch agent on macOS."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
 from ccsctl.service import shipped
-from ccsctl.service.manager import Manager
+from ccsctl.service.manager import Manager, Obstacle
 from ccsctl.service.programs import output_of, succeeds
+from ccsd import system
 from ccsd.errors import CcsdError
 from ccsd.locations import Data, Locations
 
@@ -24,6 +26,20 @@ class Launchd(Manager):
         self._domain = f"gui/{os.getuid()}"
         self._target = f"{self._domain}/{self.name}"
         self._errors = f"{locations.data}/{Data.START_LOG}"
+
+    def obstacle(self) -> Obstacle | None:
+        locations = self.locations
+        elsewhere = "install ccsd elsewhere, such as by `uv tool install .`, then `ccsctl install`"
+        for what, paths, fix in (
+            ("the program", (sys.prefix, sys.executable, __file__), elsewhere),
+            ("the Claude home", (locations.claude_home,), "move it, then `ccsctl install`"),
+            ("ccsd's data", (locations.data,), "move it, then `ccsctl install`"),
+        ):
+            home = os.path.realpath(locations.user_home)
+            if any(system.is_guarded_by_macos(os.path.realpath(path), home) for path in paths):
+                where = "a folder that macOS keeps launch agents out of, such as Documents"
+                return Obstacle(f"{what} lies in {where}", fix)
+        return None
 
     def _serves_our_data(self, content: bytes) -> bool:
         from html import escape

@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import NamedTuple
 
 from ccsd.locations import Locations
 
@@ -10,6 +11,11 @@ from ccsd.locations import Locations
 def daemon_command() -> list[str]:
     """The interpreter is not resolved: its link is what leads to the virtual environment."""
     return [sys.executable, "-P", "-m", "ccsd"]
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    fix: str
 
 
 class Manager(ABC):
@@ -34,6 +40,10 @@ class Manager(ABC):
     @property
     def is_current(self) -> bool:
         return self.file.is_file() and self.file.read_bytes() == self.render()
+
+    def obstacle(self) -> Obstacle | None:
+        """What would keep a service that this manager accepts from running."""
+        return None
 
     @abstractmethod
     def _serves_our_data(self, content: bytes) -> bool: ...

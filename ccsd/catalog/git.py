@@ -2,17 +2,15 @@
 
 import os
 import re
-from contextlib import suppress
-from pathlib import Path
 
-from ccsd import system
+from ccsd import project_files
 
 _REMOTE = re.compile(r"^\s*url\s*=\s*(.+?)(?:\.git)?/?\s*$", re.M)
 
 
 def tree_of(directory: str) -> str | None:
     """The top of the working tree that holds `directory`."""
-    while not os.path.lexists(os.path.join(directory, ".git")):
+    while not project_files.exists(os.path.join(directory, ".git")):
         parent = os.path.dirname(directory)
         if parent == directory:
             return None
@@ -24,30 +22,36 @@ def repository_of(directory: str) -> str | None:
     """The main working tree of the git repository that holds `directory`."""
     if (tree := tree_of(directory)) is None:
         return None
-    with suppress(OSError, ValueError):  # a folder, or the file of a submodule
-        private = Path(tree, Path(tree, ".git").read_text().removeprefix("gitdir:").strip())
-        common = (private / (private / "commondir").read_text().strip()).resolve()
-        return system.recorded_path(str(common.parent if common.name == ".git" else common))
+    # Unless `.git` is a folder, or the file of a submodule.
+    if (private := _named_in(tree, ".git")) and (common := _named_in(private, "commondir")):
+        return os.path.dirname(common) if os.path.basename(common) == ".git" else common
     return tree
 
 
 def worktrees(repository: str) -> list[str]:
-    found = []
-    for folder in (Path(repository, ".git", "worktrees"), Path(repository, "worktrees")):
-        for pointer in folder.glob("*/gitdir"):
-            with suppress(OSError, ValueError):
-                marker = pointer.parent / pointer.read_text().strip()
-                found.append(system.recorded_path(str(marker.parent)))
-    return found
+    markers = (
+        _named_in(f"{folder}/{name}", "gitdir")
+        for folder in (f"{repository}/.git/worktrees", f"{repository}/worktrees")
+        for name in project_files.folders_in(folder)
+    )
+    return [os.path.dirname(marker) for marker in markers if marker]
+
+
+def _named_in(folder: str, file: str) -> str | None:
+    """The path that one of git's one-line files holds."""
+    named = project_files.read_text(os.path.join(folder, file)).removeprefix("gitdir:").strip()
+    return project_files.recorded_path(os.path.join(folder, named[:4096])) if named else None
+
+
+def config(repository: str) -> str:
+    return project_files.read_text(f"{repository}/.git/config")
 
 
 def remotes(repository: str) -> list[str]:
     """Their addresses, without a final `.git`."""
-    with suppress(OSError):
-        return _REMOTE.findall(Path(repository, ".git", "config").read_text(errors="replace"))
-    return []
+    return _REMOTE.findall(config(repository))
 
 
 def has_branch(repository: str, branch: str) -> bool:
     """Goes by its log, which stays a file when git packs the branch itself."""
-    return os.path.isfile(f"{repository}/.git/logs/refs/heads/{branch}")
+    return project_files.is_file(f"{repository}/.git/logs/refs/heads/{branch}")

@@ -90,7 +90,7 @@ class ClaudeFinder:
 
 
 def _is_claude(pid: int) -> bool:
-    with suppress(psutil.Error, OSError):
+    with suppress(psutil.Error, OSError, SystemError):  # name() reads a long one from cmdline()
         process = psutil.Process(pid)
         with process.oneshot():
             is_ours = process.uids().real == os.getuid()
@@ -111,7 +111,7 @@ def _describe(pid: int, registered: set[int], home: Path) -> UnregisteredClaude 
         process = psutil.Process(pid)
         # Claude Code runs its own binary again as a tool, such as its built-in ripgrep.
         if process.ppid() not in registered:
-            directory = system.recorded_path(process.cwd())
+            directory = system.composed(process.cwd())
             command = " ".join(_command_of(process))
             folder = layout.folder_name(directory)
             is_near = layout.project_path(home, folder).exists() or layout.SESSION_ID.search(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 
-from ccsd import system
+from ccsd import project_files
 from ccsd.catalog import git
 from ccsd.catalog.git import repository_of
 from ccsd.catalog.session import Session
@@ -19,7 +19,7 @@ def within(sessions: list[Session], scope: Scope | None, exact: bool = False) ->
     known = {session.project for session in sessions} - {""}
     roots = _roots(scope, known, exact)
     directories = {directory for root in roots for directory in _covered(root, known)}
-    repositories = set(filter(None, map(repository_of, filter(os.path.isdir, roots))))
+    repositories = set(filter(None, map(repository_of, filter(project_files.is_dir, roots))))
     for repository in repositories:
         # Most directories are ruled out by their name, without a look at each session.
         near = set(filter(_worktree_pattern(repository).match, known - directories))
@@ -47,7 +47,7 @@ def is_of_removed_worktree(session: Session, repository: str) -> bool:
         )
     else:
         return False
-    return belongs and not os.path.lexists(session.project)
+    return belongs and not project_files.exists(session.project)
 
 
 def roots_by_directory(sessions: list[Session]) -> dict[str, str]:
@@ -56,9 +56,9 @@ def roots_by_directory(sessions: list[Session]) -> dict[str, str]:
         {(s.project, s.summary.repository, s.summary.branch): s for s in sessions}.values()
     )
     roots = {s.project: s.project.partition("/.claude/worktrees/")[0] for s in samples}
-    repositories = {repository_of(path) for path in roots.values() if os.path.isdir(path)}
+    repositories = {repository_of(path) for path in roots.values() if project_files.is_dir(path)}
     repositories |= {s.summary.repository for s in samples}
-    for repository in sorted(filter(os.path.isdir, filter(None, repositories))):
+    for repository in sorted(filter(project_files.is_dir, filter(None, repositories))):
         roots |= {session.project: repository for session in within(samples, Scope(repository))}
     return roots
 
@@ -77,12 +77,12 @@ def directories_of(scope: Scope, known: set[str], exact: bool = False) -> set[st
 
 def _roots(scope: Scope, known: set[str], exact: bool) -> list[str]:
     """With `exact`, for bulk changes, a name must be the whole name of just one project."""
-    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
+    path = project_files.recorded_path(os.path.join(scope.cwd, scope.project))
     roots = [path]
     if _is_name(scope) and path not in known:
         name = scope.project.casefold()
         roots = _named(known, lambda other: other == name)
-        if not roots and os.path.isdir(path):
+        if not roots and project_files.is_dir(path):
             roots = [path]
         elif not roots and not exact:
             roots = _named(known, lambda other: name in other)
@@ -94,11 +94,11 @@ def _roots(scope: Scope, known: set[str], exact: bool) -> list[str]:
 def below(sessions: list[Session], scope: Scope) -> list[Session]:
     """For erasing: a subfolder stands for itself, never for the repository around it."""
     known = {session.project for session in sessions} - {""}
-    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
+    path = project_files.recorded_path(os.path.join(scope.cwd, scope.project))
     roots = {path}
     if _is_name(scope) and path not in known:
         roots = set(_named(known, scope.project.casefold().__eq__))
-        roots |= {path} if os.path.isdir(path) or not roots else set()
+        roots |= {path} if project_files.is_dir(path) or not roots else set()
         _require_one(scope, roots)
     (root,) = roots
     covered = set(_covered(root, known))
@@ -125,7 +125,7 @@ def _named(known: set[str], matches: Callable[[str], bool]) -> list[str]:
 def _covered(directory: str, known: set[str]) -> Iterable[str]:
     """A git repository with its subfolders and worktrees, else the folder alone."""
     # A folder that is gone must not stand for the repository that happens to be above it.
-    repository = repository_of(directory) if os.path.isdir(directory) else None
+    repository = repository_of(directory) if project_files.is_dir(directory) else None
     if repository is None:
         worktrees = f"{directory}/.claude/worktrees/"
         return (path for path in known if path == directory or path.startswith(worktrees))

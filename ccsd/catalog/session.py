@@ -6,6 +6,7 @@ from typing import BinaryIO, Literal
 
 import msgspec
 
+from ccsd import project_files
 from ccsd.catalog.git import repository_of
 from ccsd.claude import layout
 from ccsd.claude.summary import Summary, parse_time
@@ -80,8 +81,9 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         updated_at = parse_time(summary.updated) or _time_of(transcript.mtime_ns)
         title, project = title or "(no prompt)", summary.directory
         if summary.repository is None and project:  # once, as a worktree can be removed later
-            is_there = os.path.isabs(project) and os.path.isdir(project)
-            summary.repository = (is_there and repository_of(project)) or ""
+            with project_files.asking(None):  # the catalog's lock must not wait for a ccsctl
+                is_there = os.path.isabs(project) and project_files.is_dir(project)
+                summary.repository = (is_there and repository_of(project)) or ""
         return cls(
             *key,
             transcript,

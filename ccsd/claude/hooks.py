@@ -5,6 +5,7 @@ import msgspec
 
 class HookInput(msgspec.Struct):
     session_id: str = ""
+    cwd: str = ""
     source: str = ""  # of SessionStart: startup, resume, clear, compact or fork
 
 
@@ -15,3 +16,8 @@ class AddedContext(msgspec.Struct, rename="camel"):
 
 class HookOutput(msgspec.Struct, rename="camel"):
     hook_specific_output: AddedContext
+
+    @classmethod
+    def adding(cls, context: str) -> "HookOutput | None":
+        """Of SessionStart."""
+        return cls(AddedContext("SessionStart", context)) if context else None

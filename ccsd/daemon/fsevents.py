@@ -14,7 +14,7 @@ class _Emitter(FSEventsEmitter):
     ) -> None:
         super().events_callback(paths, inodes, flags, ids)
         if any(each & _MUST_SCAN for each in flags):
-            self.queue_event(EventsLostEvent(self.watch.path))
+            self.queue_event(EventsLostEvent(self.watch.path, is_directory=True))
 
 
 def observer() -> BaseObserver:

@@ -12,7 +12,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from ccsd import __version__, system
+from ccsd import __version__, project_files, system
 from ccsd.catalog.cache import HeadStart
 from ccsd.errors import CcsdError, describe
 from ccsd.locations import Data, Locations
@@ -61,6 +61,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
         raise CcsdError(f"another daemon already serves {locations.claude_home}")
     os.chdir("/")
     _start_log(locations.log)
+    project_files.become_daemon(locations.user_home, is_service)
     system.allow_many_files()
     system.keep_out_of_backups(Path(locations.data, Data.CACHE_TAG))
     head_start = HeadStart(Path(locations.data, Data.CATALOG), locations.claude_home)

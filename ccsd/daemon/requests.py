@@ -64,16 +64,12 @@ from ccsd.protocol.service import Diagnose, GetOrigin
 from ccsd.protocol.sessions import FindSessions, GetInfo, ListSessions
 from ccsd.protocol.sharing import FinishImport, GetShareSource, PrepareImport
 from ccsd.protocol.snapshots import (
-    CleanSnapshots,
     GetContextSettings,
-    GetSnapshot,
-    ListSnapshots,
-    RecallItems,
-    SaveSnapshot,
-    SearchSnapshots,
+    GetPlaces,
 )
 from ccsd.protocol.sync import GetSyncStatus, InitSync, JoinSync, LeaveSync, SyncNow
 from ccsd.protocol.usage import GetDigest, GetUsage
+from ccsd.snapshots.answering import ANSWERS
 
 HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     Ping: control.ping,
@@ -114,12 +110,8 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
     GetShareSource: sharing.share_source,
     PrepareImport: sharing.prepare_import,
     FinishImport: sharing.finish_import,
-    ListSnapshots: snapshots.list_snapshots,
-    GetSnapshot: snapshots.get,
-    SearchSnapshots: snapshots.search,
-    SaveSnapshot: snapshots.save,
-    CleanSnapshots: snapshots.clean,
-    RecallItems: snapshots.recall,
+    **dict.fromkeys(ANSWERS, snapshots.answer),
+    GetPlaces: snapshots.places,
     GetContextSettings: snapshots.settings,
     InitSync: sync.set_up,
     JoinSync: sync.set_up,

@@ -5,9 +5,12 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import zmq
 
+from ccsd import project_files
+from ccsd.file_questions import ANSWER, ANSWERING_PEER, QUESTION
 from ccsd.locations import Locations
 from ccsd.protocol.base import LARGEST_REQUEST
 
@@ -15,6 +18,7 @@ Frames = list[bytes]
 
 # Requests that wait for a session to go quiet must not hold up the queries behind them.
 _MOST_THREADS = 128
+_ANSWER_TIMEOUT = 10.0
 _LONGEST_SUBSCRIPTION = 1024
 _MOST_UNREAD_EVENTS = 1000  # for each subscriber; later ones are dropped
 
@@ -43,6 +47,8 @@ class Server:
         self._respond = respond
         self._requests: queue.SimpleQueue[tuple[Frames, Frames]] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Frames] = queue.SimpleQueue()
+        self._questions: queue.SimpleQueue[Frames] = queue.SimpleQueue()
+        self._answers: dict[bytes, queue.SimpleQueue[Frames]] = {}  # by the peer's identity
         self._threads = self._unanswered = 0
         self._doorbell, self.doorbell = os.pipe()
         os.set_blocking(self.doorbell, False)
@@ -99,6 +105,10 @@ class Server:
     def _accept(self, frames: Frames) -> None:
         # REQ sockets put an empty frame between the route and the message; DEALERs need not.
         split = frames.index(b"", 1, 3) + 1 if b"" in frames[1:3][: len(frames) - 2] else 1
+        if len(frames) == split + 3 and frames[split] == ANSWER and frames[split + 1].isdigit():
+            if answers := self._answers.get(frames[0]):
+                answers.put(frames[split + 1 :])
+            return
         self._requests.put((frames[:split], frames[split:]))
         self._unanswered += 1
         if self._threads < min(self._unanswered, _MOST_THREADS):
@@ -106,6 +116,8 @@ class Server:
             threading.Thread(target=self._work, name="request", daemon=True).start()
 
     def _send_replies(self) -> None:
+        while not self._questions.empty():
+            self._socket.send_multipart(self._questions.get())
         while not self._replies.empty():
             self._socket.send_multipart(self._replies.get())
             self._unanswered -= 1
@@ -113,5 +125,20 @@ class Server:
     def _work(self) -> None:
         while True:
             route, message = self._requests.get()
-            self._replies.put(route + self._respond(message))
+            ask_peer: project_files.AskPeer = project_files.no_peer
+            if route[0].startswith(ANSWERING_PEER):
+                self._answers[route[0]], ask_peer = queue.SimpleQueue(), partial(self._ask, route)
+            with project_files.asking(ask_peer):
+                reply = self._respond(message)
+            self._answers.pop(route[0], None)
+            self._replies.put(route + reply)
             self.ring()
+
+    def _ask(self, route: Frames, question: bytes, path: bytes) -> Frames | None:
+        if answers := self._answers.get(route[0]):
+            self._questions.put([*route, QUESTION, question, path])
+            self.ring()
+            with suppress(queue.Empty):
+                return answers.get(timeout=_ANSWER_TIMEOUT)
+            self._answers.pop(route[0], None)  # a late answer would be taken for the next one's
+        return None

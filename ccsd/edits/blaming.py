@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import compress
 from typing import NamedTuple
 
-from ccsd import system
+from ccsd import project_files
 from ccsd.catalog import git
 from ccsd.claude import file_records
 from ccsd.edits.fingerprints import distinctive_keys, squeeze
@@ -25,7 +25,7 @@ _COMMITS = f"path = '' AND kind = {StepKind.commit:d}"
 
 def spellings(path: str) -> list[str]:
     """A session records the path that the model gave, which may lead through a link."""
-    return list(dict.fromkeys([system.recorded_path(path), path]))
+    return list(dict.fromkeys([project_files.recorded_path(path), path]))
 
 
 def blame(steps: Steps, request: Blame) -> Blamed:

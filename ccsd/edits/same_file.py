@@ -5,6 +5,7 @@ from collections import Counter
 
 import msgspec
 
+from ccsd import project_files
 from ccsd.catalog import git
 from ccsd.edits.matching import Text
 from ccsd.edits.scanning import StepKind
@@ -21,7 +22,9 @@ def edits_of(steps: Steps, paths: list[str], text: Text) -> list[Found]:
     known = {*paths, *_in_other_worktrees(steps, paths[0])}
     edits = _edits_at(steps, known)
     candidates = [path for path in _holding_lines_of(steps, text) if path not in known]
-    likely = (path for path in candidates if not os.path.exists(path) or _is_clone(path, paths[0]))
+    likely = (
+        path for path in candidates if not project_files.exists(path) or _is_clone(path, paths[0])
+    )
     for _, path in zip(range(_MOST_CANDIDATES), likely, strict=False):
         others = _edits_at(steps, {path})
         if _is_alike(others, text, os.path.basename(path) == os.path.basename(paths[0])):

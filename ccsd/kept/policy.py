@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from ccsd import project_files, system
 from ccsd.catalog.session import Session
 from ccsd.claude.settings import DEFAULT_RETENTION_DAYS, Retention
+from ccsd.file_questions import without_case
 from ccsd.kept.loss import DAY, TRASH_SECONDS, Loss
 from ccsd.settings import KeepSettings
 
@@ -54,11 +56,18 @@ class Policy:
 
     def excludes(self, project: str) -> bool:
         """A pattern names a directory, by its path or its name, and covers all below it."""
+        if not self.settings.exclude:
+            return False
+        spelled = without_case if system.ignores_case(os.path.expanduser("~")) else system.composed
+        directory = Path(spelled(project))
         for entry in self.settings.exclude:
             pattern = os.path.expanduser(entry).rstrip("/")
-            spellings = {pattern, os.path.realpath(pattern)} if "/" in pattern else {pattern}
-            for directory in (Path(project), *Path(project).parents):
-                subject = str(directory) if "/" in pattern else directory.name
-                if any(subject == each or fnmatchcase(subject, each) for each in spellings):
-                    return True
+            is_path = "/" in pattern
+            with project_files.asking(None):
+                spellings = {pattern, project_files.recorded_path(pattern) if is_path else pattern}
+            for each in map(spelled, spellings):
+                for folder in (directory, *directory.parents):
+                    subject = str(folder) if is_path else folder.name
+                    if subject == each or fnmatchcase(subject, each):
+                        return True
         return False

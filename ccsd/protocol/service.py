@@ -31,6 +31,7 @@ class Diagnosis(msgspec.Struct):
     damaged_transcripts: list[str]
     unknown_records: dict[str, int]
     unknown_from_newer_version: bool = False  # of Claude Code than this ccsd knows
+    projects_out_of_reach: int = 0
 
 
 class Diagnose(Request[Diagnosis], tag="diagnose"):

@@ -157,3 +157,14 @@ class ContextSettings(msgspec.Struct):
 
 class GetContextSettings(Request[ContextSettings], tag="ctx.settings"):
     scope: Scope
+
+
+class Places(msgspec.Struct):
+    directories: list[str]
+    sessions: list[str] = msgspec.field(default_factory=list)
+
+
+class GetPlaces(Request[Places], tag="ctx.places"):
+    """Every directory that may have snapshots; or a session, those it continues, and theirs."""
+
+    session_id: str | None = None

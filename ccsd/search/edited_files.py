@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import PurePath
 
+from ccsd import project_files
 from ccsd.catalog import git, projects
 from ccsd.catalog.session import Session
 from ccsd.search.lookup import Edit
@@ -34,8 +35,10 @@ def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
         tree = tree_of(os.path.dirname(path))
         return f"{repository_of(tree)}{path.removeprefix(tree)}" if tree else path
 
-    repository = repository_of(path if os.path.isdir(path) else os.path.dirname(path))
-    target = in_main_tree(f"{path}/").rstrip("/") if os.path.isdir(path) else in_main_tree(path)
+    repository = repository_of(path if project_files.is_dir(path) else os.path.dirname(path))
+    target = (
+        in_main_tree(f"{path}/").rstrip("/") if project_files.is_dir(path) else in_main_tree(path)
+    )
     covers, covers_as_typed = _covering(target), _covering(path)
 
     @cache
@@ -43,7 +46,7 @@ def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
         if covers_as_typed(edited) or (edited.startswith("/") and covers(in_main_tree(edited))):
             return True
         session = conversations.view.catalog.newest(session_id or "")
-        if session is None or os.path.lexists(edited):  # then it is another file
+        if session is None or project_files.exists(edited):  # then it is another file
             return False
         if repository and any(map(covers, _outside_worktree(edited, session, repository))):
             return True
@@ -55,7 +58,7 @@ def edits_of(conversations: Conversations, wanted: str) -> list[Edit]:
         return [edit for edit in edits if is_wanted(edit.path, session_of.get(edit.source))]
 
     found = among(lookup.edits(os.path.basename(path)))
-    return found if found or os.path.isfile(path) else among(lookup.edits())
+    return found if found or project_files.is_file(path) else among(lookup.edits())
 
 
 def _covering(wanted: str, before: str = "") -> Callable[[str], bool]:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ccsd import files, system
+from ccsd import files, project_files
 from ccsd.catalog import git, projects
-from ccsd.errors import CcsdError
+from ccsd.errors import CcsdError, OutOfReach
 from ccsd.protocol.sessions import Scope
 from ccsd.protocol.snapshots import StoreKind
 from ccsd.snapshots.markdown_store import MarkdownStore
@@ -30,14 +30,15 @@ class Folder:
 
     @property
     def exists(self) -> bool:
-        return os.path.lexists(self.path)
+        return project_files.exists(self.path)
 
     @property
     def default_store(self) -> StoreKind:
-        return "sqlite" if os.path.lexists(f"{self.path}/{_PLACES['sqlite']}") else "markdown"
+        return "sqlite" if project_files.exists(f"{self.path}/{_PLACES['sqlite']}") else "markdown"
 
     def store(self, kind: StoreKind) -> SnapshotStore:
         """A cloned repository decides where its links lead, so none is followed."""
+        project_files.require_reach(self.project, self.path)
         place = f"{self.path}/{_PLACES[kind]}"
         for path in (self.path, place):
             if os.path.islink(path):
@@ -53,13 +54,15 @@ class Folder:
         for kind in _PLACES:
             try:
                 found.append(self.store(kind))
+            except OutOfReach:
+                raise
             except CcsdError as error:
                 problems.append(str(error))
         return found
 
     def create(self) -> None:
         """The folder ignores itself, so the user's own .gitignore need not change."""
-        if self.exists and not os.path.isdir(self.path):
+        if self.exists and not project_files.is_dir(self.path):
             raise CcsdError(f"{self.path} is no folder; move it away", "refused")
         if not os.path.lexists(ignore := Path(self.path, ".gitignore")):
             with suppress(FileExistsError):
@@ -72,7 +75,7 @@ def folder_for_saving(scope: Scope, known: set[str]) -> Folder:
     if directory is None:
         roots = {_root(each) for each in projects.directories_of(scope, known, exact=True)}
         directory = roots.pop() if len(roots) == 1 else ""
-        if not os.path.isdir(directory):
+        if not project_files.is_dir(directory):
             raise _no_such_project(scope)
     return _nearest(directory)
 
@@ -113,10 +116,10 @@ def _no_such_project(scope: Scope) -> CcsdError:
 
 def _typed_directory(scope: Scope, known: set[str]) -> str | None:
     """As for sessions, a project's name goes before a subfolder that happens to share it."""
-    path = system.recorded_path(os.path.join(scope.cwd, scope.project))
+    path = project_files.recorded_path(os.path.join(scope.cwd, scope.project))
     names = (os.path.basename(directory).casefold() for directory in known - {""})
     is_name = path not in known and scope.project.casefold() in names
-    return path if os.path.isdir(path) and not is_name else None
+    return path if project_files.is_dir(path) and not is_name else None
 
 
 def _root(directory: str) -> str:
@@ -125,8 +128,8 @@ def _root(directory: str) -> str:
 
 def _up_to_root(directory: str) -> list[str]:
     """It, its parents within its working tree, and the repository's main working tree."""
-    repository = git.repository_of(directory) if os.path.isdir(directory) else None
+    repository = git.repository_of(directory) if project_files.is_dir(directory) else None
     chain = [directory]
-    while repository and chain[-1] != "/" and not os.path.lexists(f"{chain[-1]}/.git"):
+    while repository and chain[-1] != "/" and not project_files.exists(f"{chain[-1]}/.git"):
         chain.append(os.path.dirname(chain[-1]))
     return [*chain, repository] if repository else chain

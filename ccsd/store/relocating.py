@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from ccsd import files, system
+from ccsd import files, project_files
 from ccsd.catalog.session import Session
 from ccsd.claude import layout, records
 from ccsd.errors import CcsdError
@@ -17,16 +17,16 @@ from ccsd.store.transfer import transfer
 
 
 def existing_directory(path: str) -> str:
-    if not os.path.isabs(path) or not os.path.isdir(path):
+    if not os.path.isabs(path) or not project_files.is_dir(path):
         raise CcsdError(f"{path} is not a directory", "not_found")
-    return system.recorded_path(path)
+    return project_files.recorded_path(path)
 
 
 def relocate(store: Store, old: str, new: str, *, force: bool, dry_run: bool) -> Relocation:
     """Goes by the directory in the records, because two projects can share a folder name."""
     new = existing_directory(new)
     # The old path may by now be a link to the new one.
-    olds = {os.path.normpath(old), system.recorded_path(old)} - {new}
+    olds = {os.path.normpath(old), project_files.recorded_path(old)} - {new}
     destinations = {}
     for session in (s for s in store.catalog.sessions() if s.place != "remote"):
         project = session.project or store.catalog.conversation(session)[0].project

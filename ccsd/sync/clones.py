@@ -4,11 +4,10 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from ccsd import system
+from ccsd import project_files, system
 from ccsd.catalog import git
 from ccsd.catalog.session import Session
 from ccsd.sync.index import Project
@@ -23,11 +22,9 @@ _SKIPPED |= {"Desktop", "Documents", "Downloads", "Pictures"} if system.IS_MACOS
 
 def remotes_of(repository: str) -> tuple[str, ...]:
     """`origin` first. One spelling for ssh and https, and without a user or a password."""
-    try:
-        config = Path(repository, ".git", "config").read_text(errors="replace")
-    except OSError:
-        return ()
-    found = sorted(_REMOTE.findall(config), key=lambda remote: remote[0] != "origin")
+    found = sorted(
+        _REMOTE.findall(git.config(repository)), key=lambda remote: remote[0] != "origin"
+    )
     urls = (_HOST.sub(r"\1\2/", url).partition("?")[0].rstrip("/").lower() for _, url in found)
     return tuple(url.removesuffix(".git") for url in urls if url[:1] != "." and url.isprintable())
 
@@ -40,7 +37,7 @@ class Describer:
 
     def describe(self, session: Session, earlier: list[Project]) -> Project:
         path = session.project.replace("\0", "")[:4096]
-        if not (os.path.isabs(path) and os.path.isdir(path)):
+        if not (os.path.isabs(path) and project_files.is_dir(path)):
             gone = Project(path, self._remotes_of(r) if (r := session.summary.repository) else ())
             return next((project for project in earlier if project.path == path), gone)
         if (tree := git.tree_of(path)) is None:
@@ -53,7 +50,7 @@ class Clones:
     """This machine's repositories at one moment. `directories` are its sessions', newest first."""
 
     def __init__(self, home: str, directories: Iterable[str]) -> None:
-        self._home, self._directories = system.recorded_path(home), list(directories)
+        self._home, self._directories = project_files.recorded_path(home), list(directories)
         self._remotes_of = cache(remotes_of)
         self.find = cache(self._find)
 
@@ -64,16 +61,22 @@ class Clones:
             return namesake
         for remote in project.remotes:
             if clone := self._used.get(remote) or self._in_home.get(remote):
-                inner = system.recorded_path(os.path.join(clone, project.subfolder))
+                inner = project_files.recorded_path(os.path.join(clone, project.subfolder))
                 return (
-                    inner if Path(inner).is_relative_to(clone) and os.path.isdir(inner) else clone
+                    inner
+                    if Path(inner).is_relative_to(clone) and project_files.is_dir(inner)
+                    else clone
                 )
         return namesake
 
     def _namesake(self, path: str, their_home: str) -> str | None:
         if Path(path).is_relative_to(their_home):
             path = os.path.join(self._home, Path(path).relative_to(their_home))
-        return system.recorded_path(path) if os.path.isabs(path) and os.path.isdir(path) else None
+        return (
+            project_files.recorded_path(path)
+            if os.path.isabs(path) and project_files.is_dir(path)
+            else None
+        )
 
     def _remotes_around(self, directory: str) -> tuple[str, ...]:
         repository = git.repository_of(directory)
@@ -82,7 +85,7 @@ class Clones:
     @cached_property
     def _used(self) -> dict[str, str]:
         existing = (
-            path for path in self._directories if os.path.isabs(path) and os.path.isdir(path)
+            path for path in self._directories if os.path.isabs(path) and project_files.is_dir(path)
         )
         return self._by_remote(filter(None, map(git.repository_of, existing)))
 
@@ -105,10 +108,8 @@ def _repositories_under(home: str) -> Iterator[str]:
         if not waiting:
             return
         folder, depth = waiting.popleft()
-        if depth and os.path.isdir(f"{folder}/.git"):
+        if depth and project_files.is_dir(f"{folder}/.git"):
             yield folder
         elif depth < _DEEPEST:
-            with suppress(OSError), os.scandir(folder) as entries:
-                inner = (e for e in entries if e.name[0] != "." and e.name not in _SKIPPED)
-                paths = sorted(e.path for e in inner if e.is_dir(follow_symlinks=False))
-                waiting += ((path, depth + 1) for path in paths if path.isprintable())
+            names = (n for n in project_files.folders_in(folder) if n[0] != "." and n.isprintable())
+            waiting += ((os.path.join(folder, n), depth + 1) for n in names if n not in _SKIPPED)

@@ -95,7 +95,7 @@ def _directory(store: Store, receiver: Receiver, remote: Session, chosen: str | 
         named = (m for m in store.catalog.conversation(remote) if m.summary.directory)
         if other := next(named, None):
             return _directory(store, receiver, other, chosen)
-    if found := chosen or receiver.clones().find(project, mirror.index.home):
+    if found := chosen or receiver.clones(afresh=True).find(project, mirror.index.home):
         return found
     what = f"clone of {project.remotes[0]}" if project.remotes else f"folder like {project.path}"
     raise CcsdError(f"Found no {what} for {remote.id[:8]}.", "no_project")

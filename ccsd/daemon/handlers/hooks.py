@@ -1,8 +1,14 @@
-from ccsd.claude.hooks import AddedContext, HookInput, HookOutput
+import os
+from contextlib import suppress
+
+from ccsd import project_files
+from ccsd.catalog import git
+from ccsd.claude.hooks import HookInput, HookOutput
 from ccsd.claude.layout import SESSION_ID
 from ccsd.claude.reader import decode
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers import snapshots
+from ccsd.errors import OutOfReach
 from ccsd.protocol.hooks import Hook, IsPending, SetPending
 from ccsd.protocol.snapshots import RecallItems
 from ccsd.store import archiving
@@ -16,9 +22,17 @@ def hook(daemon: Daemon, request: Hook) -> HookOutput | None:
     if request.pid:
         daemon.view.presence.claim(request.pid, given.session_id)
     if request.event == "SessionStart" and given.source == "compact":
-        if text := snapshots.recall(daemon, RecallItems(given.session_id)).text:
-            return HookOutput(AddedContext(request.event, text))
+        return HookOutput.adding(snapshots.answer(daemon, RecallItems(given.session_id)).text)
+    if request.event == "SessionStart" and os.path.isabs(given.cwd):
+        _learn_repository(given.cwd)
     return None
+
+
+def _learn_repository(directory: str) -> None:
+    """For background work, which cannot ask ccsctl about a folder that the daemon may not read."""
+    with suppress(OutOfReach):
+        if project_files.is_dir(directory) and (repository := git.repository_of(directory)):
+            git.config(repository)
 
 
 def is_pending(daemon: Daemon, request: IsPending) -> bool:

@@ -1,7 +1,7 @@
 import sys
 from collections import Counter
 
-from ccsd import __version__
+from ccsd import __version__, project_files
 from ccsd.daemon.core import Daemon
 from ccsd.protocol.service import Diagnose, Diagnosis, GetOrigin, Origin
 
@@ -13,6 +13,7 @@ def origin(_daemon: Daemon, _request: GetOrigin) -> Origin:
 def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
     sessions, facts = daemon.view.sessions(), daemon.view.presence.look(afresh=True)
     folders = {session.folder for session in sessions}
+    projects = {session.project for session in sessions if session.place != "remote"} - {""}
     unknown: Counter[str] = Counter()
     for session in sessions:
         unknown.update(session.summary.unknown_types)
@@ -29,6 +30,7 @@ def diagnose(daemon: Daemon, _request: Diagnose) -> Diagnosis:
         damaged_lines=sum(session.summary.damaged for session in sessions),
         oversized_lines=sum(session.summary.oversized for session in sessions),
         damaged_transcripts=[s.id for s in sessions if s.summary.damaged or s.summary.oversized],
+        projects_out_of_reach=sum(not project_files.is_within_reach(each) for each in projects),
         unknown_records=dict(unknown.most_common()),
         unknown_from_newer_version=any(
             s.summary.unknown_types and s.summary.is_from_newer_version for s in sessions
