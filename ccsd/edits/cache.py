@@ -15,7 +15,7 @@ from typing import TypeVar
 import apsw
 import msgspec
 
-from ccsd import files
+from ccsd import cache_files
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.feed import FeedReader
 from ccsd.catalog.session import Part, Session
@@ -36,13 +36,8 @@ _SCHEMA = f"""
     CREATE INDEX by_source ON steps (source, kind);
     CREATE INDEX by_path ON steps (path, kind);
     CREATE TABLE anchors (key, step, PRIMARY KEY (key, step)) WITHOUT ROWID;
-    PRAGMA user_version = {FORMAT};
 """
 _ADD_STEP = f"INSERT INTO steps VALUES (NULL{', ?' * (len(Step.__struct_fields__) + 4)})"
-_DAMAGE = (
-    *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
-    *(apsw.ReadOnlyError, msgspec.DecodeError, UnicodeDecodeError),
-)
 _SESSIONS_AT_ONCE = 20
 _SCANNED_AT_ONCE = 8 << 20  # in bytes: less than this is not worth a backlog
 _AFTER_A_QUESTION = 0.5  # another often follows, and should not wait for the backlog
@@ -118,7 +113,7 @@ class EditCache:
                     for session_id in session_ids:
                         self._update(database, session_id)
                 database.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-            except (apsw.Error, *_DAMAGE):
+            except (apsw.Error, *cache_files.DAMAGE):
                 self._discard()
 
     def _attempt(self, question: Callable[[apsw.Connection], T]) -> T:
@@ -126,7 +121,7 @@ class EditCache:
         try:
             try:
                 return question(self._current())
-            except _DAMAGE as error:
+            except cache_files.DAMAGE as error:
                 log.warning("making %s anew: %s", self._path, error)
                 self._discard()
                 return question(self._current())
@@ -170,22 +165,7 @@ class EditCache:
         return True
 
     def _open(self) -> apsw.Connection:
-        files.make_folder(self._path.parent)
-        self._path.touch(0o600)
-        database = self._connection = apsw.Connection(str(self._path))
-        database.execute("""
-            PRAGMA locking_mode = EXCLUSIVE;
-            PRAGMA journal_mode = WAL;
-            PRAGMA synchronous = NORMAL;
-            PRAGMA temp_store = MEMORY;
-            PRAGMA cache_size = -1000;
-            PRAGMA journal_size_limit = 0;
-        """).fetchall()
-        if (found := database.pragma("user_version")) == 0:
-            with database:
-                database.execute(_SCHEMA)
-        elif found != FORMAT:
-            raise apsw.NotADBError("it has another format")
+        database = self._connection = cache_files.connect(self._path, _SCHEMA, str(FORMAT))
         self._feed.take()
         self._review_everything(database)
         return database
@@ -198,8 +178,7 @@ class EditCache:
 
     def _discard(self) -> None:
         self._close()
-        for suffix in ("-wal", "-journal", ""):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        cache_files.remove(self._path)
 
     def _review_everything(self, database: apsw.Connection) -> None:
         self._changed = {str(row[0]) for row in database.execute("SELECT session FROM sources")}

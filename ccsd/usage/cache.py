@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import apsw
 
+from ccsd import cache_files
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.feed import FeedReader
 from ccsd.catalog.session import Part, Session
@@ -18,7 +19,7 @@ from ccsd.claude.reader import Reader
 from ccsd.claude.summary import probe
 from ccsd.claude.usage import UsageRecord, replies_in
 from ccsd.errors import CcsdError, describe
-from ccsd.usage import database, prices
+from ccsd.usage import prices
 from ccsd.usage.database import Database, File
 
 T = TypeVar("T")
@@ -88,7 +89,6 @@ class UsageCache:
         with self._lock:
             try:
                 if is_new := self._database is None:
-                    self._path.parent.mkdir(0o700, exist_ok=True)
                     self._database = Database(self._path, prices.edition())
                 assert self._database
                 changes = self._reader.take()
@@ -97,14 +97,14 @@ class UsageCache:
                     self._stale.update(session.id for session in self._catalog.sessions())
                 self._stale.update(c.id for c in changes or () if c.kind in ("files", "state"))
                 yield self._database
-            except (apsw.Error, OSError, *database.DAMAGE) as error:
+            except (apsw.Error, OSError, *cache_files.DAMAGE) as error:
                 if self._database:
                     self._database.close()
                 self._database = None
-                if not isinstance(error, database.DAMAGE):
+                if not isinstance(error, cache_files.DAMAGE):
                     raise CcsdError(f"cannot use {self._path}: {error}") from error
                 log.info("the usage cache is made anew: %s", error)
-                database.remove(self._path)
+                cache_files.remove(self._path)
                 raise _Damaged(f"{self._path} was damaged: {error}") from error
         time.sleep(0)  # locks are not fair, so let a waiting query in
 

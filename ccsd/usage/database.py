@@ -12,15 +12,12 @@ from typing import NamedTuple
 import apsw
 import msgspec
 
+from ccsd import cache_files
 from ccsd.claude.usage import CountedReply, Counts
 from ccsd.usage.prices import Prices, Tariff
 
 # Raise it whenever the tables, or what goes into them, change. The cache is then made anew.
 FORMAT = 1
-DAMAGE = (
-    *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
-    *(apsw.ReadOnlyError, msgspec.DecodeError, UnicodeDecodeError),
-)
 
 _QUARTER = 900
 _FIGURES = (*Counts._fields, "cost")
@@ -43,7 +40,6 @@ def _add_to_totals(row: str, sign: str) -> str:
 
 
 _SCHEMA = f"""
-    CREATE TABLE edition (edition);
     CREATE TABLE tariffs (id INTEGER PRIMARY KEY, model, speed, prices BLOB);
     CREATE TABLE files (
         id INTEGER PRIMARY KEY, session, name, size, mtime_ns, offset, probe,
@@ -109,38 +105,23 @@ Sum = tuple[str, int, int, int, int, int, int, int, int, int]
 
 
 class Database:
-    """Not thread-safe. Raises one of DAMAGE if the file is not a cache of this `edition`."""
+    """Not thread-safe. `edition` is that of the prices."""
 
     def __init__(self, path: Path, edition: str) -> None:
         self.tariffs: dict[int, Tariff] = {}
         self.prices: dict[int, Prices | None] = {}  # of the tariffs that have been looked up
-        self._connection = apsw.Connection(str(path))
+        self._connection = cache_files.connect(path, _SCHEMA, f"{FORMAT} {edition}")
         try:
-            self._load(f"{FORMAT} {edition}")
+            for number, model, speed, prices in self._connection.execute("SELECT * FROM tariffs"):
+                self.tariffs[number] = Tariff(model, speed)
+                if prices is not None:
+                    self.prices[number] = msgspec.json.decode(prices, type=Prices | None)
         except BaseException:
             self.close()
             raise
 
-    def _load(self, edition: str) -> None:
-        execute = self._connection.execute
-        execute("""
-            PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-            PRAGMA cache_size = -500; PRAGMA temp_store = MEMORY;
-            PRAGMA journal_size_limit = 1000000;
-        """).fetchall()
-        if not self._connection.table_exists("main", "edition"):
-            with self._connection:
-                execute(_SCHEMA)
-                execute("INSERT INTO edition VALUES (?)", [edition])
-        if execute("SELECT edition FROM edition").get != edition:
-            raise apsw.NotADBError("it has another format, or other prices")
-        for number, model, speed, prices in execute("SELECT * FROM tariffs"):
-            self.tariffs[number] = Tariff(model, speed)
-            if prices is not None:
-                self.prices[number] = msgspec.json.decode(prices, type=Prices | None)
-
     def close(self) -> None:
-        self._connection.close()
+        self._connection.close(True)
 
     def transaction(self) -> apsw.Connection:
         """For `with`. After an error in it, this object is out of step with the file."""
@@ -230,9 +211,3 @@ class Database:
 
 def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
-
-
-def remove(path: Path) -> None:
-    """The log first: beside a new database, an old log would do harm."""
-    for suffix in ("-wal", "-shm", "-journal", ""):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
