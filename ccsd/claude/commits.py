@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from ccsd.claude.events import Result
-from ccsd.claude.file_records import HASH_AND_SUBJECT
 
 _COMMAND = re.compile(
     r"""(?:^|[;&|(])[ \t]*(?:\w+=\S*[ ]+)*git(?:[ ]+-[Cc][ ]+\S+)*[ ]+commit(?![\w-])
@@ -12,6 +11,9 @@ _COMMAND = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _MESSAGE = re.compile(r"""(?:[ ]-\w*m|--message)[ =]?(?:"((?:\\.|[^"\\])*)|'([^']*)|([\w-]+))""")
+# As `git commit` and `git log --oneline` print them.
+_MADE = re.compile(r"^\[.* ([0-9a-f]{7,64})\] (.+)", re.MULTILINE)
+_LISTED = re.compile(r"^([0-9a-f]{7,64}) (.+)", re.MULTILINE)
 # A pipe or a later command can hide git's exit status.
 _FAILURE = re.compile(r"^(?:nothing (?:added )?to commit|no changes added|fatal: )", re.MULTILINE)
 
@@ -23,16 +25,15 @@ class MadeCommit(NamedTuple):
 
 
 def commits_of(command: str, result: Result) -> list[MadeCommit]:
-    runs = list(_COMMAND.finditer(command))
-    if not runs:
-        return []
-    output, is_amend = result.text, any("--amend" in run["options"] for run in runs)
-    printed = [(a, b, subject.strip()) for a, b, subject in HASH_AND_SUBJECT.findall(output)]
-    if told := [MadeCommit(made, subject, is_amend) for made, _, subject in printed if made]:
-        return told
+    """`command` is one that `commit_command` gave. Git's own report counts however it was run."""
+    output, runs = result.text, list(_COMMAND.finditer(command))
+    is_amend = any("--amend" in options for options in [r["options"] for r in runs] or [command])
+    if told := _MADE.findall(output):
+        return [MadeCommit(made, subject.strip(), is_amend) for made, subject in told]
     if result.outcome != "done" or _FAILURE.search(output):
         return []
-    logged = {subject: listed for _, listed, subject in printed}
+    # A log has the newest first, and older commits can have the same subject.
+    logged = {subject.strip(): listed for listed, subject in reversed(_LISTED.findall(output))}
     subjects = (_subject(run) for run in runs if "--dry-run" not in run["options"])
     return [MadeCommit(logged.get(each), each, is_amend) for each in subjects if each]
 

@@ -18,8 +18,6 @@ SHELL_TOOL = "Bash"
 _TEXT: Any = str | None
 _BACKUP_NAME = re.compile(r"[\w-]+@v\d+")
 _COMMITS = re.compile(r"\bgit\b[^|;&\n]*\scommit\b")
-# As `git commit` and `git log --oneline` print them.
-HASH_AND_SUBJECT = re.compile(r"^(?:\[.* ([0-9a-f]{7,64})\]|([0-9a-f]{7,64})) (.+)", re.M)
 
 
 class Hunk(msgspec.Struct, rename="camel", gc=False):
@@ -182,9 +180,3 @@ def commit_command(call: Call) -> str | None:
         return None
     command = call.input.get("command")
     return command if isinstance(command, str) and _COMMITS.search(command) else None
-
-
-def commit_hashes(command: str, result: Result) -> list[str]:
-    """Those that the command made, as they were printed. A log also lists older commits."""
-    printed = HASH_AND_SUBJECT.findall(result.text)
-    return [made or listed for made, listed, subject in printed if made or subject in command]

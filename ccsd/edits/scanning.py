@@ -9,6 +9,7 @@ from zlib import crc32
 import msgspec
 
 from ccsd.claude import file_records
+from ccsd.claude.commits import commits_of
 from ccsd.claude.events import AgentLaunch, Call, Edit, Prompt, Reply, Result, Said
 from ccsd.claude.interpreter import events_of, interpret
 from ccsd.claude.reader import Reader
@@ -139,7 +140,7 @@ class Scan:
         if call.name == file_records.SHELL_TOOL:
             if result.outcome != "refused" and (command := file_records.commit_command(call)):
                 made = step(StepKind.commit, "")
-                made.note = " ".join(file_records.commit_hashes(command, result))
+                made.note = " ".join(each.hash for each in commits_of(command, result) if each.hash)
                 return made, None
         elif isinstance(call, Edit):
             if edit := file_records.edit_of(call, result):
