@@ -28,10 +28,11 @@ def blamed_lines(caller: Caller, typed: str) -> tuple[list[Row], list[Turn]]:
     path, first, last = _target(caller, typed)
     content = _read_text(caller, path)
     lines = content.removesuffix("\n").split("\n") if content else []
-    if first is not None and not 1 <= first <= (last or first) <= len(lines):
-        if first < 1 or first > (last or 0):
+    if first is not None and last is not None:
+        if not 1 <= first <= last:
             raise CcsdError("lines count from 1, and a range goes upwards", "bad_request")
-        raise CcsdError(f"{path} has only {text.count(len(lines), 'line')}", "not_found")
+        if last > len(lines):
+            raise CcsdError(f"{path} has only {text.count(len(lines), 'line')}", "not_found")
     start = (first or 1) - 1
     blamed = caller.ask(Blame(path, content, start, last))
     return list(zip(count(start + 1), lines[start:], blamed.lines, strict=False)), blamed.turns

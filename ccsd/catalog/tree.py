@@ -198,10 +198,7 @@ def _side_names(base: str, session_id: str) -> Iterator[str]:
     for kind in layout.SIDE_FOLDERS:
         for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
             relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
-            # Claude Code's names are plain, and one that is not UTF-8 cannot go into a reply.
-            yield from (
-                name for name in relative if layout.is_side_text(name) and name.isprintable()
-            )
+            yield from filter(layout.is_side_text, relative)
 
 
 def _part(base: str, name: str) -> Part | None:

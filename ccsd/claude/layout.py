@@ -228,6 +228,8 @@ def own_folders(folder: Path) -> list[Path]:
 
 def is_side_text(name: str) -> bool:
     """Whether a name in a project folder is a subagent, a whole tool result or a conflict file."""
+    if not name.isprintable():  # Claude Code's are, and one that is not UTF-8 fits in no reply
+        return False
     pieces = name.split("/")
     if conflict_owner(name) or (len(pieces) > 2 and pieces[1] == "tool-results"):
         return True

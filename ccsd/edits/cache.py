@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
@@ -27,7 +28,7 @@ from ccsd.errors import CcsdError, describe
 T = TypeVar("T")
 
 # Raise it whenever the tables, or what goes into them, change. The cache is then made anew.
-FORMAT = 2
+FORMAT = 3
 STEP_COLUMNS = ", ".join(Step.__struct_fields__)
 _SCHEMA = f"""
     CREATE TABLE sources (
@@ -143,9 +144,11 @@ class EditCache:
         while self._changed:
             if self._stopping.is_set():
                 raise CcsdError("the daemon is stopping; try again", "unavailable")
+            batch = list(islice(self._changed, _SESSIONS_AT_ONCE))
             with database:
-                for _ in range(min(len(self._changed), _SESSIONS_AT_ONCE)):
-                    self._update(database, self._changed.pop())
+                for session_id in batch:
+                    self._update(database, session_id)
+            self._changed.difference_update(batch)  # only now: an error undoes the whole batch
         return database
 
     def _holds(self, session: Session, words: list[str]) -> bool:

@@ -13,6 +13,7 @@ from ccsd.edits.steps import Found, Steps
 from ccsd.protocol.edits import FIDELITIES, Fidelity, Origin
 
 _REDACTED = "[REDACTED]"  # what an export leaves of a secret
+_UNDECODED = "\ufffd"  # what a transcript has for a byte that is not UTF-8
 
 
 class Content(NamedTuple):
@@ -73,7 +74,8 @@ class _Replay:
             model = BOM_UTF8 + model  # an edit's original has the mark, which a Read drops
         elif self.last and self.last.text == text and self.last.fidelity == "exact":
             return self.last
-        return Content(contents.saved_like(model, text), text, _unless_redacted("text", text))
+        fidelity: Fidelity = "guess" if _UNDECODED in text else _unless_redacted("text", text)
+        return Content(contents.saved_like(model, text), text, fidelity)
 
     def _edit(self, found: Found) -> Iterator[Sighting]:
         edit = self._steps.edit(found)

@@ -1,8 +1,13 @@
 import os
 import shutil
+import threading
+from unittest.mock import patch
 
 import pytest
 
+from ccsd.catalog.feed import Feed
+from ccsd.catalog.view import View
+from ccsd.edits.cache import EditCache
 from tests.support.editing import Editor, commit, git
 from tests.support.home import holding, wait_for
 from tests.support.transcripts import DAY, HOUR, line
@@ -169,6 +174,17 @@ def test_a_rewritten_transcript_and_a_damaged_cache_are_read_again(home):
     assert set(authors(home, "up.py")) == {session.id}
 
 
+def test_a_scan_that_fails_is_done_again(home, tmp_path):
+    Editor.start(home).put("up.py", CODE)
+    catalog = View.of(home.claude, tmp_path, Feed(lambda: None)).catalog
+    catalog.refresh(everything=True)
+    cache = EditCache(tmp_path / "edits.db", catalog, threading.Event())
+    with patch("ccsd.edits.cache.Scan", side_effect=MemoryError), pytest.raises(MemoryError):
+        cache.read(lambda _: None)
+    path = cache.read(lambda database: database.execute("SELECT max(path) FROM steps").get)
+    assert path == str(home.project / "up.py")
+
+
 def test_the_first_question_needs_no_scan_of_a_long_history(home):
     for _ in range(3):
         home.session(home.path / "unrelated").turn("filler", "x " * 2_000_000)
@@ -213,6 +229,7 @@ def test_bad_targets_get_clear_errors(home):
         ("two.txt:2-9", 1, "only 2 lines"),
         ("two.txt:0", 2, "count from 1"),
         ("two.txt:2-1", 2, "upwards"),
+        ("two.txt:2-0", 2, "upwards"),
     ]:
         assert words in home.run("blame", target, code=code).stderr
     assert "either" in home.run("blame", code=2).stderr
@@ -267,6 +284,35 @@ def test_search_finds_the_committer_by_any_length_of_the_hash(home):
     for length in (4, 7, 8, 12, 40):
         assert home.ids("search", whole[:length]) == [maker.id, reader.id]
     assert home.ids("search", whole[:7] + "f" * 33) == []
+
+
+def test_a_short_hash_that_looks_like_a_word_counts_if_no_session_has_the_word(home):
+    maker = Editor.start(home)
+    maker.call("Bash", {"command": "git commit -m Fix"}, result="[main 8080963] Fix")
+    assert home.ids("search", "8080") == [maker.id]
+    other = Editor.start(home, "listen on port 8080")
+    assert home.ids("search", "8080")[0] == other.id
+
+
+def test_older_commits_in_a_log_are_not_the_sessions(home):
+    git(home.project, "init", "-q")
+    session, subjects = Editor.start(home), ["Fix the tests", "Fix", "Fix the tests"]
+    made = [commit(home.project, subject, at=session.clock - DAY) for subject in subjects]
+    command = "git commit -qm 'Fix the tests' && git log --oneline"
+    session.call("Bash", {"command": command}, result=git(home.project, "log", "--oneline"))
+    assert [home.ids("blame", "--commit", each) for each in made] == [[], [], [session.id]]
+
+
+def test_a_kept_side_file_whose_name_is_not_utf8_does_no_harm(home):
+    session = Editor.start(home).put("up.py", CODE)
+    try:
+        session.write(b"{}\n", session.side / "subagents" / os.fsdecode(b"agent-\xff.jsonl"))
+    except OSError:
+        pytest.skip("this file system takes only UTF-8 names")
+    home.settle()
+    assert set(authors(home, "up.py")) == {session.id}
+    assert home.json("usage")["problems"] == []
+    assert home.ids("search", "upload") == [session.id]
 
 
 def test_bad_revisions_get_clear_errors(home):

@@ -97,6 +97,17 @@ def test_what_an_export_has_been_through_is_not_exact(home):
     assert [fidelity for _, fidelity in known(home, "a")] == ["likely", "guess"]
 
 
+def test_what_was_read_of_a_file_that_is_not_utf8_is_only_a_guess(home):
+    (home.project / "menu").write_text("caf\ufffd\n")  # as Claude Code reads Latin-1
+    Editor.start(home).read("menu")
+    (home.project / "menu").write_bytes(b"caf\xe9\n")
+    home.run("recover", "menu", "--to", "first")
+    assert tree(home.project / "first") == {"menu": b"caf\xe9\n"}
+    (home.project / "menu").unlink()
+    home.run("recover", "menu", "--to", "second")
+    assert list(tree(home.project / "second")) == ["menu.guess"]
+
+
 def test_an_edit_that_does_not_fit_gives_no_version(home):
     session = Editor.start(home).put("big.txt", BIG)
     (home.project / "big.txt").write_text("a new first line\n" + BIG)

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 Q = TypeVar("Q")
 R = TypeVar("R")
 
-# git prints seven digits or more. Fewer need a letter and a number, unlike `8080` or `face`.
-_HASH = re.compile(r"[0-9a-f]{7,64}|(?=.*\d)(?=.*[a-f])[0-9a-f]{4,6}")
+_HASH = re.compile(r"[0-9a-f]{4,64}")
+_MORE_LIKE_A_WORD = re.compile(r"\d{,6}|[a-f]{,6}")  # such as `8080` or `face`
 _MOST_MENTIONS = 100
 
 
@@ -90,7 +90,8 @@ def with_committers_first(
 ) -> Matches:
     """For a query that is a commit's hash, of another length than git printed in the session."""
     typed = request.query.strip().lower()
-    if not _HASH.fullmatch(typed):
+    is_found = any(not row.missing for row in matches.sessions)
+    if not _HASH.fullmatch(typed) or (is_found and _MORE_LIKE_A_WORD.fullmatch(typed)):
         return matches
     mentions = search(daemon, replace(request, query=f"{typed[:7]}*", limit=_MOST_MENTIONS))
     if not mentions.sessions:
