@@ -51,7 +51,9 @@ Name = Annotated[
 def init(context: typer.Context, target: Target, name: Name = None, json: Json = False) -> None:
     """Start an encrypted backup in TARGET, and show its key."""
     caller = Caller.of(context)
-    made = caller.ask(InitSync(_target(caller, target), _rclone(), name, _environment(caller)))
+    made = caller.ask(
+        InitSync(_target(caller, target), _rclone(), name, _environment(caller), _umask())
+    )
     if json:
         caller.say_json(made)
     else:
@@ -71,7 +73,9 @@ def join(context: typer.Context, target: Target, name: Name = None, json: Json =
         key = getpass("Key: ") if sys.stdin.isatty() else sys.stdin.read(4096)
     except (EOFError, UnicodeError):
         key = ""
-    joined = caller.ask(JoinSync(_target(caller, target), rclone, name, _environment(caller), key))
+    joined = caller.ask(
+        JoinSync(_target(caller, target), rclone, name, _environment(caller), _umask(), key)
+    )
     if json:
         caller.say_json(joined)
     else:
@@ -89,6 +93,11 @@ def _rclone() -> str:
     if (path := shutil.which("rclone")) is None:
         raise CcsdError("sync needs rclone, which is not on PATH; see https://rclone.org/install/")
     return os.path.abspath(path)
+
+
+def _umask() -> int:
+    os.umask(umask := os.umask(0o077))
+    return umask
 
 
 def _environment(caller: Caller) -> dict[str, str]:

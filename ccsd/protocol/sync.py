@@ -1,6 +1,7 @@
 """Requests about the backup and the other machines."""
 
 from datetime import datetime
+from typing import Annotated
 
 import msgspec
 
@@ -52,6 +53,7 @@ class _SetUp(Request[Membership]):
     rclone: PathText  # the program
     name: str | None = None
     env: dict[PathText, PathText] = msgspec.field(default_factory=dict)  # for rclone
+    umask: Annotated[int, msgspec.Meta(ge=0, le=0o777)] = 0o077  # for files at the target
 
 
 class InitSync(_SetUp, tag="sync_init"):

@@ -41,14 +41,15 @@ def bring_here(
     """Raises `not_handed_over` or `no_project`, which the user can answer, before any change."""
     catalog, receiver = store.catalog, syncer.receiver
     closed = [session for session in sessions if session.id not in store.presence.facts.holders]
-    if syncer.other_holders(closed):
+    if receiver.other_holders(closed):
         syncer.try_now(_PATIENCE)  # it may have gone on there since the last round
     if not force:
         store.wait_until_quiet([s for s in map(store.current, closed) if _is_behind(store, s)])
     with store.changing(), store.copies.lock:
         conversations = [catalog.conversation(_newest(store, session)) for session in closed]
         for members in conversations if not anyway else ():
-            _require_handed_over(receiver, members[0])
+            if reason := receiver.reason_to_wait(members[0]):
+                raise CcsdError(f"{members[0].id[:8]} {reason}.", "not_handed_over")
         remote = {m.id: m for each in conversations for m in reversed(each) if m.place == "remote"}
         places = {i: _directory(store, receiver, m, directory) for i, m in remote.items()}
         changes = []
@@ -68,20 +69,6 @@ def _newest(store: Store, session: Session) -> Session:
     if (newest := store.catalog.newest(session.id)) is None:
         raise CcsdError(f"{session.id[:8]} has just been deleted", "not_found")
     return newest if newest.place == "remote" else store.current(session)
-
-
-def _require_handed_over(receiver: Receiver, session: Session) -> None:
-    """Going on here would split the conversation in two, or leave some of it behind."""
-    digests, turn = session.summary.digests, f"{session.summary.newest_turn:016x}"
-    for machine, entry in receiver.entries_elsewhere([session]):
-        is_unread = entry.id == session.id and not entry.is_within(session.id, digests)
-        if entry.turn == turn and entry.is_open:
-            why = f"was still open on {machine} when that last synced"
-        elif (entry.turn == turn or is_unread) and receiver.is_incomplete(entry):
-            why = f"has not fully arrived from {machine}"
-        else:
-            continue
-        raise CcsdError(f"{session.id[:8]} {why}.", "not_handed_over")
 
 
 def _directory(store: Store, receiver: Receiver, remote: Session, chosen: str | None) -> str:

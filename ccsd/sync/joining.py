@@ -20,7 +20,13 @@ def set_up(locations: Locations, request: InitSync | JoinSync) -> Membership:
     name = " ".join((request.name or socket.gethostname().partition(".")[0] or "unnamed").split())
     if request.name is not None and not (0 < len(name) <= _LONGEST_NAME and name.isprintable()):
         raise CcsdError(f"a machine's name needs 1 to {_LONGEST_NAME} characters", "bad_request")
-    chosen = SyncSettings(target=request.target, name=name, rclone=request.rclone, env=request.env)
+    chosen = SyncSettings(
+        target=request.target,
+        name=name,
+        rclone=request.rclone,
+        env=request.env,
+        umask=request.umask,
+    )
     _require_place(locations, request.target)
     key = settings.parse_key(request.key) if isinstance(request, JoinSync) else settings.new_key()
     target, data = Target(locations, chosen, key), Path(locations.data)

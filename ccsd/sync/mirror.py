@@ -61,6 +61,7 @@ class Mirror:
         with suppress(OSError):
             if content_checksum(download, file.size + 1) == (file.size, file.crc32):
                 self._files.mkdir(parents=True, exist_ok=True)
+                download.chmod(0o600)
                 self._sizes[file.stored] = os.stat(shutil.move(download, self.path(file))).st_size
         return self.has(file)
 

@@ -100,7 +100,13 @@ class Rclone:
             given.seek(0)
             command, pipe = [self._program(), *_OPTIONS, *arguments], subprocess.PIPE
             with subprocess.Popen(
-                command, env=self._env, stdin=given, stdout=output, stderr=pipe, pass_fds=[lock]
+                command,
+                env=self._env,
+                stdin=given,
+                stdout=output,
+                stderr=pipe,
+                pass_fds=[lock],
+                umask=self._settings.umask,
             ) as process:
                 self._process = process
                 timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), process.kill)

@@ -248,15 +248,33 @@ class Receiver:
     def has_mirrored(self, session_id: str) -> bool:
         return family_of(session_id) in self._offered
 
-    def is_incomplete(self, entry: Entry) -> bool:
-        return any(path.rpartition("/")[2] in entry.stored_names for path in list(self.missing))
-
     def source_of(self, session: Session) -> tuple[Mirror, Entry]:
         mirror, stored = self.mirrors[session.machine_id], Path(session.transcript.path).name
         return mirror, next(e for e in mirror.entries if e.transcript.stored == stored)
 
-    def entries_elsewhere(self, sessions: list[Session]) -> list[tuple[str, Entry]]:
-        """What other machines have of these sessions' families, each with its machine's name."""
+    def other_holders(self, sessions: list[Session]) -> list[str]:
+        """The other machines that have a version of any of them."""
         families, names = {family_of(session.id) for session in sessions}, self.names()
-        pairs = ((other, entry) for other in self.others for entry in other.sessions)
-        return [(names[other.machine], e) for other, e in pairs if family_of(e.id) in families]
+        return [
+            names[other.machine]
+            for other in self.others
+            if any(family_of(entry.id) in families for entry in other.sessions)
+        ]
+
+    def reason_to_wait(self, session: Session) -> str | None:
+        """Why going on here would split the conversation, or leave some of it behind."""
+        family, turn = family_of(session.id), f"{session.summary.newest_turn:016x}"
+        for machine, name in self.names().items():
+            mirror, is_source = self.mirrors[machine], machine == session.machine_id
+            if machine == self._own.machine and not is_source:
+                continue
+            for entry in (e for e in mirror.index.sessions if family_of(e.id) == family):
+                if entry.turn == turn and entry.is_open:
+                    return f"was still open on {name} when that last synced"
+                if entry.turn == turn:
+                    is_awaited = is_source and not all(map(mirror.has, entry.files.values()))
+                else:
+                    is_awaited = not any(self._holders(entry))
+                if is_awaited and not self._deletions().covering(entry):
+                    return f"has not fully arrived from {name}"
+        return None

@@ -22,6 +22,7 @@ class SyncSettings(msgspec.Struct, kw_only=True):
     name: str
     rclone: str
     env: dict[str, str]
+    umask: int = 0o077  # the user's, since a shared folder may serve other accounts of theirs
 
     @property
     def shown_target(self) -> str:

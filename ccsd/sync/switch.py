@@ -59,6 +59,9 @@ class Sync:
             return syncer.status()
         return SyncStatus(failure=self._broken, has_stopped=bool(self._broken))
 
+    def other_holders(self, sessions: list[Session]) -> list[str]:
+        return syncer.receiver.other_holders(sessions) if (syncer := self.syncer) else []
+
     def set_up(self, request: InitSync | JoinSync) -> Membership:
         from ccsd.sync import joining
 

@@ -212,12 +212,13 @@ class Syncer:
         deletion = Deletion(session.id, b"".join(key.to_bytes(8, "little") for key in keys))
         self._files.add_erasure(Erasure(deletion=deletion, is_by_request=is_by_request))
         self.receiver.erased.append(deletion)
+        for copy in copies.copies_of(session.id):
+            # Until the next round, the backup has a cut transcript's start under its first id.
+            if (first_id := copy.manifest.replaced_by) and not copy.is_trashed:
+                own = Deletion(first_id, deletion.digests)
+                self._files.add_erasure(Erasure(deletion=own, is_by_request=False))
         if self.receiver.has_mirrored(session.id):
             self.receiver.show()
-
-    def other_holders(self, sessions: list[Session]) -> list[str]:
-        """The other machines that have a version of any of them."""
-        return sorted({name for name, _ in self.receiver.entries_elsewhere(sessions)})
 
     def status(self) -> SyncStatus:
         sender, receiver = self._sender, self.receiver

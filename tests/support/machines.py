@@ -44,7 +44,7 @@ class Machines:
         home = home or self.make_home()
         program, env = put_on_path(home, self.rclone, script), {"PATH": home.env["PATH"]}
         if self.key:
-            home.ask(JoinSync(str(self.target), program, name, env, self.key))
+            home.ask(JoinSync(str(self.target), program, name, env, key=self.key))
         else:
             self.key = home.ask(InitSync(str(self.target), program, name, env)).key
         return home

@@ -97,6 +97,20 @@ def test_rewritten_transcripts_follow_the_rules_of_kept_copies(pair):
     assert history(desk) == history(laptop) == [["token xxxxxxx"]]
 
 
+def test_the_lost_end_of_a_cut_transcript_stays_deleted(machines):
+    laptop = machines.add("laptop")
+    session = laptop.session().turn("one")
+    start = session.path.read_bytes()
+    session.turn("two")
+    sync(laptop)
+    machines.target.rename(away := machines.target.with_name("away"))
+    session.path.write_bytes(start)
+    (fuller,) = rows(laptop).keys() - {session.id}
+    laptop.ask(Delete([fuller]))
+    away.rename(machines.target)
+    assert sync(laptop).machines[0].sessions == 1 and history(laptop) == [["one"]]
+
+
 def test_a_wiped_or_damaged_store_never_shrinks_the_backup(machines):
     laptop = machines.add("laptop")
     gone, cut, damaged = (laptop.session().turn(word).subagent() for word in ("a", "b", "c"))

@@ -12,6 +12,20 @@ from ccsd.sync.settings import SyncSettings
 from tests.support.home import holding, tree, wait_for
 from tests.support.machines import find_rclone, history, put_on_path, sync
 
+RECORDING = """
+echo "$@" >> "$HOME/arguments"
+if [ -e "$HOME/requests" ]; then exec "$RCLONE" "$@" -vv --dump headers 2>> "$HOME/requests"; fi
+"""
+
+
+def _requests_when_idle(home):
+    sync(home)
+    (log := home.path / "requests").touch()
+    sync(home)
+    count = log.read_text().count("HTTP REQUEST")
+    log.unlink()
+    return count
+
 
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -59,7 +73,7 @@ def test_a_session_goes_there_and_back_and_is_deleted(kind, make_home, tmp_path)
             (home.path / ".config/rclone").mkdir(parents=True, exist_ok=True)
             (home.path / ".config/rclone/rclone.conf").write_text(config)
     for home in (laptop, desk):
-        put_on_path(home, rclone, 'echo "$@" >> "$HOME/arguments"')
+        put_on_path(home, rclone, RECORDING)
     long = laptop.path / ("very-long-" * 22)
     session = laptop.session(long).turn("pelican").with_every_kind_of_file()
 
@@ -84,6 +98,11 @@ def test_a_session_goes_there_and_back_and_is_deleted(kind, make_home, tmp_path)
     sync(laptop, desk)
     assert history(desk) == []
     assert len(tree(tmp_path)) <= 5  # the marker, and two indexes for each machine
+    if kind == "s3":
+        few = _requests_when_idle(laptop)
+        for _ in range(20):
+            laptop.session().turn()
+        assert 0 < few == _requests_when_idle(laptop)
     if server:
         server.kill()
         assert "cannot use far:bucket/ccsd" in desk.run("sync", "now", code=1).stderr

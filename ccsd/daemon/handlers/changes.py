@@ -87,7 +87,7 @@ def delete(daemon: Daemon, request: Delete) -> Deletion:
         sessions = _resolve_all(daemon, request.refs, request.scope)
     elif not (sessions := projects.below(daemon.catalog.sessions(), request.scope)):
         raise CcsdError(f"no session was held in {request.scope.project}", "not_found")
-    elsewhere = daemon.sync.syncer.other_holders(sessions) if daemon.sync.syncer else []
+    elsewhere = daemon.sync.other_holders(sessions)
     result = deleting.delete(
         daemon.store,
         sessions,
