@@ -23,7 +23,11 @@ class State(msgspec.Struct, kw_only=True):
     written: list[str] = []  # the paths of that index and of the attempts since
     stale: list[str] = []  # what that index lists as superseded; the next one removes it
     is_changed: bool = True  # since that index
-    audited_at: float = 0
+    audited_at: float = 0  # reset by a deletion, whose files the audit removes
+
+    @property
+    def owes_audit(self) -> bool:
+        return not self.audited_at
 
     def has_twin(self, listed: list[IndexFile]) -> bool:
         """Whether another machine writes under our id, as a clone of the whole disk would."""

@@ -23,7 +23,7 @@ from ccsd.sync.index import Deletion
 from ccsd.sync.receiving import Receiver
 from ccsd.sync.sending import Sender
 from ccsd.sync.state import Erasure, StateFiles
-from ccsd.sync.target import Target
+from ccsd.sync.target import IndexFile, Target
 
 # 20 s until an open session is copied, a wait for our round, and one for the other machine's.
 _EVERY = 120.0
@@ -92,7 +92,7 @@ class Syncer:
     def leave(self, force: bool) -> None:
         state = self._sender.state
         is_untold = state.is_changed and state.index.deletions
-        if self._files.erasures() or not state.audited_at or is_untold:
+        if self._files.erasures() or state.owes_audit or is_untold:
             try:
                 self.now()
             except CcsdError as error:
@@ -145,34 +145,44 @@ class Syncer:
             sender.look_at_everything()
         self._last_policy = policy
         self._take_changes()
-        ids, failure = None, None
-        # A target that is full or read-only must stop neither the index nor the other direction.
-        while not failure and (ids is None or ids or not sender.state.audited_at):
-            with self._store.copies.lock:
-                sender.withdraw(receiver.others)
-                receiver.erased = []
-            ids = sorted(sender.changed, key=self._modified) if ids is None else ids
-            try:
-                ids += sender.audit(receiver.others, reads_all=check).difference(ids)
-                with self._folder() as folder:
-                    announce = partial(self._announce, "Sending")
-                    sender.send_batch(ids, folder, policy, receiver.others, announce)
-            except CcsdError as error:
-                failure = error
-            try:
-                with self._folder() as folder:
-                    sender.publish(listed, folder)
-            except CcsdError as error:
-                failure = failure or error
-            receiver.set_own(sender.state.index)
+        self._withdraw()
+        ids = sorted(sender.changed, key=self._modified)  # the newest go first
+        while not (failure := self._send(ids, listed, policy, check)):
+            if not ids and not sender.state.owes_audit:
+                break
+            self._receive(policy)  # a first upload can take hours
+            self._withdraw()
             check = False
-            if self._store.stopping.is_set():
-                raise CcsdError("the daemon is stopping; try again", "unavailable")
-            self._receive(policy)
         while self._receive(policy):
             pass
         if failure:
             raise failure
+
+    def _withdraw(self) -> None:
+        with self._store.copies.lock:
+            self._sender.withdraw(self.receiver.others)
+            self.receiver.erased = []
+
+    def _send(
+        self, ids: list[str], listed: list[IndexFile], policy: Policy, check: bool
+    ) -> CcsdError | None:
+        """One batch. A full target must stop neither the index nor the other direction."""
+        sender, others, failure = self._sender, self.receiver.others, None
+        try:
+            ids += sender.audit(others, reads_all=check).difference(ids)
+            with self._folder() as folder:
+                sender.send_batch(ids, folder, policy, others, partial(self._announce, "Sending"))
+        except CcsdError as error:
+            failure = error
+        try:
+            with self._folder() as folder:
+                sender.publish(listed, folder)
+        except CcsdError as error:
+            failure = failure or error
+        self.receiver.set_own(sender.state.index)
+        if self._store.stopping.is_set():
+            raise CcsdError("the daemon is stopping; try again", "unavailable")
+        return failure
 
     def _receive(self, policy: Policy) -> bool:
         self._take_changes()

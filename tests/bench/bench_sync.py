@@ -4,6 +4,9 @@ import os
 import shutil
 import subprocess
 import time
+from functools import partial
+
+import psutil
 
 from tests.bench.bench_search import _report_planted, _report_rare, _ripgreps
 from tests.support.machines import Machines, sync
@@ -52,13 +55,24 @@ def _report_first_push(bench, home, rclone):
         os.sync()
         machines = Machines(None, rclone, target)
         machines.add("laptop", home)
-        ours.append(_seconds(lambda: sync(home)))
+        cpu = _cpu(home.daemon)
+        ours.append((_seconds(lambda: sync(home)), _cpu(home.daemon) - cpu))
         os.sync()
         command = [rclone, "-q", "copy", home.data / "kept", copy]
-        bare.append(_seconds(lambda: subprocess.run(command, check=True)))  # noqa: B023
-    name = f"first push: {min(ours):.2f} s / rclone copy {min(bare):.2f} s"
-    bench.report(name, min(ours) / min(bare), at_most=1.5)
+        cpu = _cpu(psutil.Process())
+        bare.append(
+            (_seconds(partial(subprocess.check_call, command)), _cpu(psutil.Process()) - cpu)
+        )
+    for n, (kind, target) in enumerate((("elapsed", 1.5), ("CPU", None))):
+        a, b = (min(times[n] for times in each) for each in (ours, bare))
+        bench.report(
+            f"first push, {kind}: {a:.2f} s / rclone copy {b:.2f} s", a / b, at_most=target
+        )
     return machines
+
+
+def _cpu(process):
+    return sum(process.cpu_times()[:4])
 
 
 def _seconds(action):

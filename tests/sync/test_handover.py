@@ -135,6 +135,23 @@ def test_the_daemon_syncs_unasked_and_keeps_to_the_exclusions(machines, make_hom
     assert [(each["name"], each["sessions"]) for each in listed] == [("laptop-2", 0), ("laptop", 2)]
 
 
+def test_blame_and_usage_count_a_session_once_wherever_it_is(pair):
+    def reply(session, line):
+        path = f"{session.cwd}/birds.py"
+        session.user(f"write {line}").tool("Write", {"file_path": path, "content": line}, "done")
+        message = {"id": f"msg_{line}", "role": "assistant", "model": "m", "content": []}
+        session.add("assistant", message=message | {"usage": {"output_tokens": 10}})
+
+    laptop, desk = pair
+    reply(session := laptop.session(), "the_first_bird = 'pelican'")
+    sync(laptop, desk)
+    reply(carry_on(desk, session.id), line := "the_second_bird = 'heron'")
+    sync(desk, laptop)
+    (laptop.project / "birds.py").write_text(line)
+    assert [each["session"] for each in laptop.json("blame", "birds.py")] == [session.id]
+    assert [home.json("usage")["total"]["output_tokens"] for home in pair] == [20, 20]
+
+
 def test_a_continued_conversation_stays_one(pair):
     laptop, desk = pair
     original = laptop.session().turn("one")
