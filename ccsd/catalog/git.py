@@ -5,7 +5,8 @@ import re
 
 from ccsd import project_files
 
-_REMOTE = re.compile(r"^\s*url\s*=\s*(.+?)(?:\.git)?/?\s*$", re.M)
+_REMOTE = re.compile(r'^\s*\[remote "(.*)"\][^[]*?^\s*url\s*=\s*"?(.*?)"?\s*$', re.M)
+_HOST = re.compile(r"^(?:[\w+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?/|(?:[^/]*@)?([^/:]+):/?)")
 
 
 def tree_of(directory: str) -> str | None:
@@ -47,9 +48,15 @@ def config(repository: str) -> str:
     return project_files.read_text(f"{repository}/.git/config")
 
 
-def remotes(repository: str) -> list[str]:
-    """Their addresses, without a final `.git`."""
-    return _REMOTE.findall(config(repository))
+def remotes(repository: str) -> tuple[str, ...]:
+    """As `host/path` or a folder, `origin` first. Without a user, a password or a final `.git`."""
+    found = sorted(_REMOTE.findall(config(repository)), key=lambda remote: remote[0] != "origin")
+    places = (_HOST.sub(r"\1\2/", url).partition("?")[0].rstrip("/") for _, url in found)
+    return tuple(
+        (place if place.startswith("/") else place.lower()).removesuffix(".git")
+        for place in places
+        if place.isprintable() and not place.startswith(".")
+    )
 
 
 def has_branch(repository: str, branch: str) -> bool:

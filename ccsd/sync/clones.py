@@ -1,7 +1,6 @@
 """Finding the directory on this machine that stands for a project of another."""
 
 import os
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -12,28 +11,17 @@ from ccsd.catalog import git
 from ccsd.catalog.session import Session
 from ccsd.sync.index import Project
 
-_REMOTE = re.compile(r'^\s*\[remote "(.*)"\][^[]*?^\s*url\s*=\s*"?(.*?)"?\s*$', re.M)
-_HOST = re.compile(r"^(?:[\w+]+://(?:[^/]*@)?([^/:]*)(?::\d*)?/|(?:[^/]*@)?([^/:]+):/?)")
 _DEEPEST, _MOST_FOLDERS = 4, 3000
 # macOS asks the user before a program may look into most of these.
 _SKIPPED = {"node_modules", "Library"}
 _SKIPPED |= {"Desktop", "Documents", "Downloads", "Pictures"} if system.IS_MACOS else set()
 
 
-def remotes_of(repository: str) -> tuple[str, ...]:
-    """`origin` first. One spelling for ssh and https, and without a user or a password."""
-    found = sorted(
-        _REMOTE.findall(git.config(repository)), key=lambda remote: remote[0] != "origin"
-    )
-    urls = (_HOST.sub(r"\1\2/", url).partition("?")[0].rstrip("/").lower() for _, url in found)
-    return tuple(url.removesuffix(".git") for url in urls if url[:1] != "." and url.isprintable())
-
-
 class Describer:
     """Reads each repository once."""
 
     def __init__(self) -> None:
-        self._remotes_of = cache(remotes_of)
+        self._remotes_of = cache(git.remotes)
 
     def describe(self, session: Session, earlier: list[Project]) -> Project:
         path = session.project.replace("\0", "")[:4096]
@@ -51,7 +39,7 @@ class Clones:
 
     def __init__(self, home: str, directories: Iterable[str]) -> None:
         self._home, self._directories = project_files.recorded_path(home), list(directories)
-        self._remotes_of = cache(remotes_of)
+        self._remotes_of = cache(git.remotes)
         self.find = cache(self._find)
 
     def _find(self, project: Project, their_home: str) -> str | None:

@@ -1,7 +1,7 @@
 """Other machines' sessions: reading them, bringing them here, and handing them back."""
 
+from ccsd.catalog.git import remotes
 from ccsd.protocol.changes import Archive
-from ccsd.sync.clones import remotes_of
 from tests.support.home import holding, wait_for
 from tests.support.machines import carry_on, clone_of, history, prompts, rows, sync
 
@@ -38,7 +38,7 @@ def test_a_remote_session_is_read_offline_in_this_machines_clone(machines, pair)
 
 def test_one_repository_has_one_spelling(tmp_path):
     urls = ["ssh://git@Host.org:22/a/b.git", "https://x:p@ss@host.org/a/b/", "git@host.org:a/b.git"]
-    found = {remotes_of(clone_of(tmp_path / str(n), url)) for n, url in enumerate(urls)}
+    found = {remotes(clone_of(tmp_path / str(n), url)) for n, url in enumerate(urls)}
     assert found == {("host.org/a/b",)}
 
 
@@ -145,7 +145,9 @@ def test_blame_and_usage_count_a_session_once_wherever_it_is(pair):
     laptop, desk = pair
     reply(session := laptop.session(), "the_first_bird = 'pelican'")
     sync(laptop, desk)
-    reply(carry_on(desk, session.id), line := "the_second_bird = 'heron'")
+    reply(
+        carry_on(desk, session.id), line := "the_second_bird = 'a heron that stands in the water'"
+    )
     sync(desk, laptop)
     (laptop.project / "birds.py").write_text(line)
     assert [each["session"] for each in laptop.json("blame", "birds.py")] == [session.id]
