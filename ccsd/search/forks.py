@@ -39,16 +39,16 @@ def below_their_parents(
             elif repeats(other, one):
                 parents[other].append(one)
     order: dict[str, None] = {}
-
-    def place(head: str) -> None:
-        if head not in order:
-            for parent in parents[head]:
-                place(parent)
-            order[head] = None
-
     for head in passages:
-        place(head)
+        _place(head, parents, order)
     return list(order)
+
+
+def _place(head: str, parents: defaultdict[str, list[str]], order: dict[str, None]) -> None:
+    if head not in order:
+        for parent in parents[head]:
+            _place(parent, parents, order)
+        order[head] = None
 
 
 def _has_mark(session: Session) -> bool:

@@ -91,7 +91,8 @@ class Lookup:
             AND {"" if seek else "+"}{table}.rowid IN (SELECT value FROM json_each(?))
             AND visit({table}, ?, sizes, spans)"""
         values = (expression, msgspec.json.encode(list(rows)).decode(), apsw.pyobject(visitor))
-        self._connection.execute(sql, values).fetchall()
+        # A cached statement would keep the visitor, and all that it gathered.
+        self._connection.execute(sql, values, can_cache=False).fetchall()
 
     def sources_in_time(self) -> set[int]:
         """Those with any text but a title."""

@@ -1,5 +1,6 @@
 """The way from rows of the index to conversations, and back."""
 
+import weakref
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
@@ -145,7 +146,8 @@ class Found:
     """The rows that match one term, in order. The tools are asked when first needed."""
 
     def __init__(self, conversations: Conversations, in_talk: str, in_tools: str) -> None:
-        self._conversations = conversations
+        # It holds us, and a cycle would keep megabytes of rows until a rare collection.
+        self._conversations: Conversations = weakref.proxy(conversations)
         self._expressions = {TALK: in_talk, TOOLS: in_tools}
         self._rows: dict[TextKind, list[int]] = {}
         self._ask(TALK)

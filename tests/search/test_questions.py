@@ -1,5 +1,6 @@
 """Searches that rank by words instead of requiring them."""
 
+import gc
 import threading
 
 import pytest
@@ -7,8 +8,12 @@ import pytest
 from ccsd.catalog.feed import Feed
 from ccsd.catalog.view import View
 from ccsd.protocol.changes import Archive
+from ccsd.protocol.search import Search
 from ccsd.protocol.sessions import ListSessions, Scope
 from ccsd.search.index import Index
+from ccsd.search.matches import Found
+from ccsd.search.passages import Passage
+from ccsd.search.searching import search
 from ccsd.store.store import Store
 from tests.support.losses import purge
 from tests.support.transcripts import DAY
@@ -171,16 +176,32 @@ def test_among_archived_sessions_it_finds_all_that_the_list_shows(home):
     assert {id for id, _ in listed} == {original.id, resumed.id}
 
 
-def test_a_query_does_not_wait_for_another(make_home):
+@pytest.fixture
+def in_process(make_home):
+    """An index of two sessions, and its view."""
     home = make_home()
-    store = Store(View.of(home.claude, home.data, Feed()), home.data)
+    home.session().turn("the walrus sleeps")
+    home.session().turn("the badger sleeps")
+    store = Store(view := View.of(home.claude, home.data, Feed()), home.data)
     store.open([])
-    index, both_inside = Index(home.data / "search.db", store.catalog), threading.Barrier(2)
+    yield (index := Index(home.data / "search.db", store.catalog)), view
+    index.stop()
+
+
+def test_a_query_does_not_wait_for_another(in_process):
+    (index, _), both_inside = in_process, threading.Barrier(2)
     other = threading.Thread(target=index.read, args=[lambda *_: both_inside.wait(60)])
     other.start()
-    try:
-        index.read(lambda *_: both_inside.wait(60))
-    finally:
-        other.join()
-        index.stop()
+    index.read(lambda *_: both_inside.wait(60))
+    other.join()
     assert not both_inside.broken
+
+
+def test_the_rows_of_a_query_are_freed_without_the_collector(in_process):
+    gc.collect()
+    gc.disable()
+    try:
+        assert search(*in_process, Search("where does the walrsu sleep")).total == 2
+        assert not [each for each in gc.get_objects() if type(each) in (Found, Passage)]
+    finally:
+        gc.enable()
