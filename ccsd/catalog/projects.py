@@ -52,14 +52,17 @@ def is_of_removed_worktree(session: Session, repository: str) -> bool:
 
 def roots_by_directory(sessions: list[Session]) -> dict[str, str]:
     """The project of each directory: the repository whose scope covers it, or else itself."""
-    samples = list(
-        {(s.project, s.summary.repository, s.summary.branch): s for s in sessions}.values()
+    known = {session.project for session in sessions}
+    present = {path: repository_of(path) for path in known if project_files.is_dir(path)}
+    roots = {path: present.get(path) or path.partition("/.claude/worktrees/")[0] for path in known}
+    # Only a scope knows which removed folders were a repository's. Like sessions are tried once.
+    removed = (session for session in sessions if session.project not in present)
+    unlike = list(
+        {(s.project, s.summary.repository or s.summary.branch): s for s in removed}.values()
     )
-    roots = {s.project: s.project.partition("/.claude/worktrees/")[0] for s in samples}
-    repositories = {repository_of(path) for path in roots.values() if project_files.is_dir(path)}
-    repositories |= {s.summary.repository for s in samples}
+    repositories = {*present.values(), *(s.summary.repository for s in unlike)} if unlike else ()
     for repository in sorted(filter(project_files.is_dir, filter(None, repositories))):
-        roots |= {session.project: repository for session in within(samples, Scope(repository))}
+        roots |= {session.project: repository for session in within(unlike, Scope(repository))}
     return roots
 
 

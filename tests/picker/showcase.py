@@ -44,13 +44,13 @@ def as_html(screen, theme):
 def take_picture(path):
     home = Home()
     try:
-        showcase.build(home)
+        showcase.build_at_work(home)
         home.run("status", "--wait")
-        terminal = Terminal(home, size=(100, 26))
+        terminal = Terminal(home, size=(100, 28))
         try:
             terminal.until("Enter open")
-            terminal.keys("/", "backoff").until(r"(?s)4 found.*❯.*──.*backoff")
-            while not re.search("❯  Login", before := terminal.screen()):
+            terminal.keys("/", "backoff").until(r"(?s)5 found.*❯.*──.*backoff")
+            while not re.search("❯. Login", before := terminal.screen()):
                 terminal.keys("Down").until("❯", absent=re.escape(re.search("❯.*", before)[0]))
             terminal.until(r"(?s)── /home/dev/shop.*jitter")
             screen = terminal.screen(colours=True)

@@ -79,20 +79,29 @@ def save_snapshots(home, session):
         home.run("ctx", "save", "--store", store, input=json.dumps([i | facts for i in items]))
 
 
+def build_at_work(home):
+    """For the pictures: the main session is busy, and another waits for its user."""
+    home.hold(build(home), status="busy")
+    other = home.session("/home/dev/billing", began=HOUR / 2).name("Resend failed invoices")
+    other.turn("Resend them", "I will use the same backoff as the webhooks.")
+    home.hold(other, status="waiting", waitingFor="permission prompt")
+
+
 def take_picture(path):
     home = Home()
     try:
-        build(home)
+        build_at_work(home)
         home.run("status", "--wait")
         url = home.json("view", "--background", "--port", "0")["url"]
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1180, "height": 760})
+            page = browser.new_page(viewport={"width": 1180, "height": 800})
             page.goto(url.replace("/#", "/sessions?q=backoff#"))
             page.locator(".result", has_text="Login retries").locator(".row").click()
             page.locator("summary", has_text="Edit").click()
             page.locator(".diff").wait_for()
             page.locator(".scroller").evaluate("scroller => scroller.scrollTop = 0")
+            page.locator("#waiting a").wait_for()
             page.mouse.move(0, 0)
             page.screenshot(path=path)
     finally:

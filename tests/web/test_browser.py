@@ -156,11 +156,14 @@ def test_charts_count_and_lead_to_their_sessions(page):
 
 def test_a_phone_shows_one_pane_and_never_scrolls_sideways(page, site):
     page.set_viewport_size({"width": 320, "height": 640})
+    process = site.hold(site.main, status="waiting")
     for path in ("/charts", "/snapshots", f"/sessions/{site.main.id}"):
         page.visit(path)
+        expect(page.locator("#waiting a")).to_be_attached()
         page.locator(".scroller:visible, .row:visible").first.wait_for()
         too_wide = "all => all.filter(each => each.scrollWidth > 320).length"
         assert page.locator("body, .top, .scroller, #results").evaluate_all(too_wide) == 0
+    site.release(process)
     expect(page.locator("aside")).to_be_hidden()
     assert page.locator(".scroller").bounding_box()["y"] < 640 / 5
     page.get_by_role("button", name="Export").click()

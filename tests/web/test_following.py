@@ -65,6 +65,20 @@ def test_a_rewind_and_a_continuation_are_followed(page, site):
     )
 
 
+def test_a_long_rewind_leaves_a_reader_further_up_in_place(page, site):
+    session = long_session(site, "stilt")
+    fork = session.parent
+    for _ in range(4):
+        session.turn("a wrong turn")
+    page.visit(f"/sessions/{session.id}?end=1")
+    page.get_by_text("stilt143x").scroll_into_view_if_needed()
+    session.parent = fork
+    session.turn("the right turn")
+    expect(page.get_by_text("a wrong turn")).to_have_count(0)
+    expect(page.get_by_text("the right turn")).to_be_attached()
+    expect(page.get_by_text("stilt143x")).to_be_in_viewport()
+
+
 def test_the_list_follows_and_a_session_that_waits_stands_out(page, site):
     page.visit("/")
     page.locator(".row").first.wait_for()

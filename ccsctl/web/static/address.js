@@ -12,16 +12,20 @@ export function address(url = location) {
   return { section: section || "sessions", id, parameters: new URLSearchParams(url.search) };
 }
 
-const query = (parameters, isWanted) => `?${new URLSearchParams([...parameters].filter(([name]) => isWanted(name)))}`;
+const query = (parameters, isWanted) =>
+  `?${new URLSearchParams([...parameters].filter(([name]) => isWanted(name)))}`;
 
 export function listPath(pane) {
   const { section, parameters } = address();
-  return section === "charts" ? "" : `/${pane}/${section}${query(parameters, (name) => FILTERS[section].includes(name))}`;
+  return section === "charts"
+    ? ""
+    : `/${pane}/${section}${query(parameters, (name) => FILTERS[section].includes(name))}`;
 }
 
 export function mainPath() {
   const { section, id, parameters } = address();
-  const isWanted = (name) => (SNAPSHOT_SOURCE.includes(name) ? section !== "sessions" : !FILTERS[section].includes(name));
+  const isWanted = (name) =>
+    SNAPSHOT_SOURCE.includes(name) ? section !== "sessions" : !FILTERS[section].includes(name);
   return `/main/${section}${id ? `/${id}` : ""}${query(parameters, isWanted)}`;
 }
 

@@ -60,7 +60,11 @@ function placeMenu({ target }) {
 }
 
 addEventListener("beforetoggle", placeMenu, true);
-addEventListener("toggle", ({ target }) => target.matches(".entry > details") && transcript?.toggled(target).catch(complain), true);
+addEventListener(
+  "toggle",
+  ({ target }) => target.matches(".entry > details") && transcript?.toggled(target).catch(complain),
+  true,
+);
 addEventListener("input", (event) => event.isComposing || filter(event.target));
 addEventListener("compositionend", (event) => filter(event.target));
 addEventListener("submit", async (event) => {

@@ -25,7 +25,9 @@ export function update(old, fresh) {
 
 // A message from the server, in which `backticks` stand around commands.
 export function explanation(title, message) {
-  const pieces = message.split("`").map((piece, index) => (index % 2 ? element("code", { textContent: piece }) : piece));
+  const pieces = message
+    .split("`")
+    .map((piece, index) => (index % 2 ? element("code", { textContent: piece }) : piece));
   const [box, words] = [element("div", { className: "empty", role: "alert" }), element("p")];
   words.append(...pieces);
   box.append(element("h2", { textContent: title }), words);

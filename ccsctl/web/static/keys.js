@@ -15,22 +15,30 @@ async function moveToStep(step, kind) {
   const focused = document.activeElement.closest(".entry");
   const isAhead =
     focused && isInSight(box, focused)
-      ? (node) => focused.compareDocumentPosition(node) & (step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING)
+      ? (node) =>
+          focused.compareDocumentPosition(node) &
+          (step > 0 ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING)
       : (node) => offsetIn(box, node) >= 0 === step > 0;
-  const stops = $$(`${kind}, ${step > 0 ? LATER : "[data-earlier]"}`, box).filter((node) => node.checkVisibility() && isAhead(node));
+  const stops = $$(`${kind}, ${step > 0 ? LATER : "[data-earlier]"}`, box).filter(
+    (node) => node.checkVisibility() && isAhead(node),
+  );
   const next = stops.at(step > 0 ? 0 : -1);
   if (next?.matches("[data-more]")) return transcript.extend(next).then(() => moveToStep(step, kind));
   if (!next) return;
   const stop = $(":scope > details > summary", next) ?? Object.assign(next, { tabIndex: -1 });
   stop.focus({ preventScroll: true });
-  stop.scrollIntoView({ block: next.matches(".prompt") || stop.offsetHeight > box.clientHeight ? "start" : "nearest" });
+  stop.scrollIntoView({
+    block: next.matches(".prompt") || stop.offsetHeight > box.clientHeight ? "start" : "nearest",
+  });
 }
 
 // Tab goes on from what is on the screen, where a browser would go back to what had the focus.
 function tabIntoSight(event) {
   const [box, { target, shiftKey }] = [event.target.closest(".scroller"), event];
   if (!box || (target === box ? shiftKey : isInSight(box, target))) return;
-  const stop = $$("a[href], summary, button", box).filter((node) => isInSight(box, node)).at(shiftKey ? -1 : 0);
+  const stop = $$("a[href], summary, button", box)
+    .filter((node) => isInSight(box, node))
+    .at(shiftKey ? -1 : 0);
   if (!stop) return;
   event.preventDefault();
   stop.focus({ preventScroll: true });

@@ -44,7 +44,8 @@ results.node.addEventListener("scroll", () => {
 // The row of what is open, or else of what was open last.
 export function markChosen() {
   const { id, parameters } = address();
-  const isOpen = ({ dataset }) => dataset.id.startsWith(id) && (!dataset.item || dataset.item === parameters.get("item"));
+  const isOpen = ({ dataset }) =>
+    dataset.id.startsWith(id) && (!dataset.item || dataset.item === parameters.get("item"));
   const chosen = rows().find(id ? isOpen : (row) => keyOf(row) === place.chosen);
   for (const row of rows()) row.classList.toggle("chosen", row === chosen);
   if (chosen) Object.assign(place, { chosen: keyOf(chosen), index: rows().indexOf(chosen) });
@@ -60,10 +61,16 @@ export async function refreshList(options) {
   if (!fresh) return;
   $(".chosen")?.classList.remove("chosen");
   const old = new Map(rows().map((row) => [keyOf(row), row]));
-  const nodes = [...withMarks(fresh).children].map((node) => (old.has(keyOf(node)) ? update(old.get(keyOf(node)), node) : node));
+  const nodes = [...withMarks(fresh).children].map((node) =>
+    old.has(keyOf(node)) ? update(old.get(keyOf(node)), node) : node,
+  );
   const focused = document.activeElement;
   for (const node of [...results.node.children]) if (!nodes.includes(node)) node.remove();
-  nodes.forEach((node, index) => node === results.node.children[index] || results.node.insertBefore(node, results.node.children[index] ?? null));
+  nodes.forEach(
+    (node, index) =>
+      node === results.node.children[index] ||
+      results.node.insertBefore(node, results.node.children[index] ?? null),
+  );
   if (focused !== document.activeElement) focused.focus({ preventScroll: true }); // moving a row loses it
   markChosen();
 }

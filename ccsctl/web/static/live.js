@@ -45,7 +45,7 @@ export async function refresh(names) {
 
 async function* lines(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+  for (let rest = "", chunk; !(chunk = await reader.read()).done;) {
     const whole = (rest + chunk.value).split("\n");
     rest = whole.pop();
     yield* whole;

@@ -4,7 +4,8 @@ import { $, $$, element } from "./dom.js";
 
 const BLOCKS = "pre, p, li, td, th, h1, h2, h3, h4, h5, h6, figcaption, summary, .snippet, div";
 // Letters of scripts that put spaces between words, and digits.
-const IN_WORD = /^(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ー])[\p{L}\p{N}]$/u;
+const IN_WORD =
+  /^(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}ー])[\p{L}\p{N}]$/u;
 const HUMP = /^(?:[\p{Ll}\p{N}]\p{Lu}|\p{Lu}\p{Lu}\p{Ll}{2})/u; // in parseHTTPHeader, before each H
 
 function isWordEdge(text, at) {
@@ -19,14 +20,30 @@ function textNodes(root) {
 
 // Marks whole words, also where colouring has split one over several nodes.
 export function mark(root, words, { insideWords = false } = {}) {
-  const patterns = words.map((word) => word.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+"));
-  const pattern = patterns.filter(Boolean).sort((a, b) => b.length - a.length).join("|");
+  const patterns = words.map((word) =>
+    word
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+  );
+  const pattern = patterns
+    .filter(Boolean)
+    .sort((a, b) => b.length - a.length)
+    .join("|");
   if (!pattern) return;
-  const nodes = textNodes(root).filter((node) => !node.parentElement?.closest("mark, button, .entry > header"));
+  const nodes = textNodes(root).filter(
+    (node) => !node.parentElement?.closest("mark, button, .entry > header"),
+  );
   for (const block of Map.groupBy(nodes, (node) => node.parentElement?.closest(BLOCKS)).values()) {
     const text = block.map((node) => node.data).join("");
-    const found = [...text.matchAll(new RegExp(pattern, "giu"))].map((match) => [match.index, match.index + match[0].length]);
-    wrap(block, found.filter((ends) => insideWords || ends.every((at) => isWordEdge(text, at))));
+    const found = [...text.matchAll(new RegExp(pattern, "giu"))].map((match) => [
+      match.index,
+      match.index + match[0].length,
+    ]);
+    wrap(
+      block,
+      found.filter((ends) => insideWords || ends.every((at) => isWordEdge(text, at))),
+    );
   }
 }
 
@@ -38,7 +55,10 @@ function wrap(nodes, ranges) {
     let done = 0;
     while (next < ranges.length && ranges[next][0] < offset + data.length) {
       const [start, end] = ranges[next].map((at) => at - offset);
-      const piece = element("mark", { textContent: data.slice(Math.max(start, 0), end), className: start < 0 ? "rest" : "" });
+      const piece = element("mark", {
+        textContent: data.slice(Math.max(start, 0), end),
+        className: start < 0 ? "rest" : "",
+      });
       pieces.push(data.slice(done, Math.max(start, 0)), piece);
       done = end;
       if (end > data.length) break;
@@ -53,7 +73,11 @@ function wrap(nodes, ranges) {
 export function markSubstrings(root, words) {
   mark(root, words);
   const marked = new Set($$("mark", root).map((each) => each.textContent.toLowerCase()));
-  mark(root, words.filter((word) => !marked.has(word.toLowerCase())), { insideWords: true });
+  mark(
+    root,
+    words.filter((word) => !marked.has(word.toLowerCase())),
+    { insideWords: true },
+  );
 }
 
 // Rendering changes punctuation and spaces, so passages are compared without them.

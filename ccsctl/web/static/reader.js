@@ -1,7 +1,7 @@
 // The main pane: opening a page at the right place, remembering that place, and following a session.
 
 import { address, mainPath } from "./address.js";
-import { $, offsetIn, update } from "./dom.js";
+import { $, complain, offsetIn, update } from "./dom.js";
 import { mark, markAt, markSubstrings, showMatch } from "./marks.js";
 import { Pane } from "./pane.js";
 import { fragment } from "./server.js";
@@ -11,10 +11,12 @@ const AT_THE_END = 60; // pixels; a reader this close follows what is added
 
 export const main = new Pane("#main");
 export let transcript = null; // of the conversation that is shown, if one is
+let arriving; // resolves when no page is on its way any more
 let arrivedAt; // the path, once the page is loaded and scrolled to its place
 
 const scroller = () => $(".scroller", main.node);
-const isAtEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < AT_THE_END && !$(`[data-steps] > ${LATER}`);
+const isAtEnd = (box) =>
+  box.scrollHeight - box.scrollTop - box.clientHeight < AT_THE_END && !$(`[data-steps] > ${LATER}`);
 
 // An entry and its distance from the top, since the same pixels can hold other steps next time.
 export function readingPlace() {
@@ -27,7 +29,13 @@ export function readingPlace() {
 }
 
 // At `place` if there is one, else where the address says.
-export async function showMain(place) {
+export function showMain(place) {
+  const opening = open(place).catch(complain);
+  arriving = Promise.all([arriving, opening]).then(() => {});
+  return opening;
+}
+
+async function open(place) {
   const { parameters } = address();
   let loaded = null;
 
@@ -84,7 +92,8 @@ async function returnTo(box, { key, offset }) {
     box.scrollTop += offsetIn(box, entry) - offset;
     // The place can lie in steps of a subagent that are not loaded, or too near the loaded end.
     const isTooLow = offsetIn(box, entry) > offset + 1;
-    const edge = (entry.offsetHeight < -offset && $(LATER, entry)) || (isTooLow && $(`[data-steps] > ${LATER}`, box));
+    const edge =
+      (entry.offsetHeight < -offset && $(LATER, entry)) || (isTooLow && $(`[data-steps] > ${LATER}`, box));
     if (!edge) return;
     await transcript.extend(edge);
   }
@@ -93,27 +102,38 @@ async function returnTo(box, { key, offset }) {
 // `names` has the ids and projects of the sessions that changed; null stands for all. The project
 // counts because a conversation can go on under another id.
 export async function followSession(names, options) {
+  await arriving; // that page may have been read just before the change
   const [followed, box, heading] = [transcript, scroller(), $(".heading[data-id]")];
   if (!followed || !heading) return;
   const { id, project, total } = heading.dataset;
   if (names && !names.has(id) && !names.has(project)) return;
   try {
     const at = address().parameters.get("at") ?? "";
-    const fresh = $(".heading", await fragment(`/main/sessions/${id}?${new URLSearchParams({ at, limit: 1 })}`, options));
+    const fresh = $(
+      ".heading",
+      await fragment(`/main/sessions/${id}?${new URLSearchParams({ at, limit: 1 })}`, options),
+    );
     if (followed !== transcript) return;
     const [wasAtEnd, top] = [isAtEnd(box), box.scrollTop];
     updateHeading(heading, fresh);
     const isJoined = await followed.catchUp(options);
     if (followed !== transcript) return;
     const isFollowing = wasAtEnd && (box.scrollTop >= top || isAtEnd(box));
-    if (!isJoined || (isFollowing && $(`[data-steps] > ${LATER}`))) $("#unread").click();
+    if (isFollowing && (!isJoined || $(`[data-steps] > ${LATER}`))) $("#unread").click();
     else if (isFollowing) box.scrollTop = box.scrollHeight;
+    else if (!isJoined) await reopen();
     else if (+fresh.dataset.total > +total) $("#unread").hidden = false;
   } catch (error) {
     if (error.status !== 404 || followed !== transcript) throw error;
     transcript = null;
     main.fail(error); // it was deleted, so its text must go too
   }
+}
+
+function reopen() {
+  const place = readingPlace();
+  main.path = undefined;
+  return showMain(place);
 }
 
 function updateHeading(heading, fresh) {

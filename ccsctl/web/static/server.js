@@ -5,7 +5,10 @@ import { $, $$, element, explanation } from "./dom.js";
 export const GONE = "The viewer has stopped. `ccsctl view` starts it again.";
 
 // `unasked` is for what the page loads by itself, which must not start a stopped daemon.
-export async function api(path, { method = "GET", signal, unasked = false, token = localStorage.token } = {}) {
+export async function api(
+  path,
+  { method = "GET", signal, unasked = false, token = localStorage.token } = {},
+) {
   const headers = { Authorization: `Bearer ${token}`, ...(unasked && { "X-Unasked": "1" }) };
   const response = await fetch(`/api${path}`, { method, headers, signal }).catch((error) => {
     throw signal?.aborted ? error : new Error(GONE);
@@ -29,8 +32,10 @@ function setLocked(message) {
 export async function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return;
+  if (token !== localStorage.token && (await api("/key", { token }).catch(() => null)))
+    localStorage.token = token;
+  // Only now, or a reload during the check would lose it.
   history.replaceState(history.state, "", location.pathname + location.search);
-  if (token !== localStorage.token && (await api("/key", { token }).catch(() => null))) localStorage.token = token;
 }
 
 const LOCAL_TIME = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
@@ -40,7 +45,8 @@ export async function fragment(path, options) {
   const { content } = element("template", { innerHTML: await response.text() });
   for (const time of $$("time", content)) {
     const moment = Date.parse(time.dateTime);
-    if (!Number.isNaN(moment)) time[time.matches(".age") ? "title" : "textContent"] = LOCAL_TIME.format(moment);
+    if (!Number.isNaN(moment))
+      time[time.matches(".age") ? "title" : "textContent"] = LOCAL_TIME.format(moment);
   }
   return document.adoptNode(content);
 }

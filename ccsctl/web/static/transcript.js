@@ -28,7 +28,8 @@ export class Transcript {
     }
     mark(content, this.words);
     const foldable = $$(".entry > details", content);
-    for (const details of foldable) details.open = this.folds[details.parentElement.dataset.key] ?? details.open;
+    for (const details of foldable)
+      details.open = this.folds[details.parentElement.dataset.key] ?? details.open;
     await Promise.all(foldable.filter((details) => details.open).map((details) => this.#unfold(details)));
     return content;
   }
@@ -36,7 +37,8 @@ export class Transcript {
   // From now on, a button for more steps presses itself when it comes near the screen.
   attach(scroller) {
     this.scroller = scroller;
-    const onSight = (seen) => seen.forEach((edge) => edge.isIntersecting && this.extend(edge.target).catch(complain));
+    const onSight = (seen) =>
+      seen.forEach((edge) => edge.isIntersecting && this.extend(edge.target).catch(complain));
     this.#nearEdge = new IntersectionObserver(onSight, { root: scroller, rootMargin: "600px" });
     this.#watchEdges();
   }
@@ -47,7 +49,11 @@ export class Transcript {
 
   // Scrolling, keys and live updates can all ask for the same thing at once.
   #once(node, load) {
-    if (!this.#loading.has(node)) this.#loading.set(node, load().finally(() => this.#loading.delete(node)));
+    if (!this.#loading.has(node))
+      this.#loading.set(
+        node,
+        load().finally(() => this.#loading.delete(node)),
+      );
     return this.#loading.get(node);
   }
 
