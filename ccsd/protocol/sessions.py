@@ -1,12 +1,12 @@
 """Requests that read the catalog."""
 
-import os
 import shlex
 from datetime import datetime
 from typing import Annotated, Literal
 
 import msgspec
 
+from ccsd import project_files
 from ccsd.claude.registry import Activity
 from ccsd.protocol.base import Request
 
@@ -49,7 +49,7 @@ class SessionRow(msgspec.Struct):
     def resume_command(self) -> str:
         """`ccsctl open` wherever Claude Code's own would fail, or start a second copy."""
         is_plain = self.state == "active" and self.liveness != "open" and not self.superseded_by
-        if is_plain and os.path.isdir(self.project):
+        if is_plain and project_files.is_dir(self.project):
             return f"cd {shlex.quote(self.project)} && claude --resume {self.id}"
         return f"ccsctl open {self.id}"
 
