@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
 
 import uvicorn
@@ -12,7 +11,7 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from ccsctl.requests import Requester
-from ccsctl.web import charts, live, sessions, snapshots
+from ccsctl.web import charts, live, sessions, snapshots, static_files
 from ccsctl.web.guard import Guard
 from ccsctl.web.visit import Visit, templates
 from ccsd.errors import CcsdError, describe
@@ -40,7 +39,6 @@ _ACTIONS: dict[str, Page] = {
     "/restore/{id}": sessions.restore,
     "/export/{id}": sessions.export,
 }
-_STATIC = files("ccsctl.web") / "static"
 _STATUS = {"not_found": 404, "bad_request": 400, "unavailable": 503}
 
 
@@ -63,23 +61,18 @@ def application(locations: Locations, token: str, is_stopping: Callable[[], bool
         lines = live.updates(request, locations, is_stopping)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
-    scripts = sorted(file.name for file in _STATIC.iterdir() if file.name.endswith(".js"))
-    shell = templates().get_template("shell.html").render(scripts=scripts)
+    shell = static_files.read("index.html")
     routes = [
         Route("/api/events", events),
         *(api(path, page, "GET") for path, page in _PAGES.items()),
         *(api(path, page, "POST") for path, page in _ACTIONS.items()),
-        _fixed("/viewer.css", html.stylesheet() + _static("viewer.css"), "text/css"),
-        *(_fixed(f"/{name}", _static(name), "text/javascript") for name in scripts),
-        _fixed("/icon.svg", _static("icon.svg"), "image/svg+xml"),
+        _fixed("/viewer.css", html.stylesheet() + static_files.read("viewer.css"), "text/css"),
+        _fixed("/viewer.js", static_files.script("viewer.js"), "text/javascript"),
+        _fixed("/icon.svg", static_files.read("icon.svg"), "image/svg+xml"),
         *(_fixed(path, shell, "text/html") for path in ("/", "/charts", "/sessions", "/snapshots")),
         *(_fixed(path, shell, "text/html") for path in ("/sessions/{id}", "/snapshots/{id}")),
     ]
     return Guard(Starlette(routes=routes), token)
-
-
-def _static(name: str) -> str:
-    return _STATIC.joinpath(name).read_text("utf-8")
 
 
 def _fixed(path: str, content: str, media_type: str) -> Route:

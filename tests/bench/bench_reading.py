@@ -43,6 +43,13 @@ def run(bench):
         _report_progress_records(bench, home)
 
 
+def _load(page, url):
+    """The network is never idle, since the page keeps a stream of events open."""
+    with page.expect_response("**/api/waiting"):  # among the last that it asks for
+        page.goto(url)
+    page.wait_for_timeout(500)
+
+
 def _report_viewer(bench, home, sessions):
     """From the start of navigation to the paint, each session unread by the daemon."""
     origin, token = home.json("view", "--background", "--port", "0")["url"].split("/#")
@@ -51,11 +58,9 @@ def _report_viewer(bench, home, sessions):
         with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             page.add_init_script(FIRST_SCREEN)
-            page.goto(f"{origin}/#{token}")
-            page.locator(".row").first.wait_for()
+            _load(page, f"{origin}/#{token}")
             for session in sessions:
-                page.goto(f"{origin}/sessions/{session['id']}")
-                page.locator(".row").first.wait_for()
+                _load(page, f"{origin}/sessions/{session['id']}")
                 times.append(page.wait_for_function("window.shownAt").json_value())
     finally:
         home.run("view", "--stop")

@@ -1,4 +1,5 @@
 // The server renders every pane as HTML. These scripts fetch the panes and keep them current.
+// It sends them joined into one (static_files.py), so no two may share a top-level name.
 
 import "./buttons.js";
 import { $ } from "./dom.js";
