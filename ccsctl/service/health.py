@@ -48,7 +48,7 @@ def registry(status: Status, diagnosis: Diagnosis) -> Iterator[Finding]:
 def projects(diagnosis: Diagnosis) -> Iterator[Finding]:
     if count := diagnosis.projects_out_of_reach:
         folders = text.count(count, "project folder")
-        detail = f"the daemon is denied, or hangs in, {folders}, so ccsctl reads there for it"
+        detail = f"the daemon cannot read {folders}, so ccsctl looks there for it"
         fix = "none is needed, though a program of your own on the socket may get `out_of_reach`"
         yield note("projects", detail, fix)
 

@@ -5,7 +5,7 @@ import queue
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 import zmq
 
@@ -127,7 +127,8 @@ class Server:
             route, message = self._requests.get()
             ask_peer: project_files.AskPeer = project_files.no_peer
             if route[0].startswith(ANSWERING_PEER):
-                self._answers[route[0]], ask_peer = queue.SimpleQueue(), partial(self._ask, route)
+                self._answers[route[0]] = queue.SimpleQueue()
+                ask_peer = cache(partial(self._ask, route))  # a request repeats most questions
             with project_files.asking(ask_peer):
                 reply = self._respond(message)
             self._answers.pop(route[0], None)

@@ -41,3 +41,13 @@ def tool_results(lab):
     results = {b["tool_use_id"]: b for b in blocks if b["type"] == "tool_result"}
     calls = (block["id"] for block in blocks if block["type"] == "tool_use")
     return [json.dumps(results[call], ensure_ascii=False) for call in calls]
+
+
+def saved_items_come_back(lab):
+    """After a compaction, though the daemon was stopped."""
+    session = lab.ask("hello")["session_id"]
+    lab.ccsd.run("ctx", "save", "--session", session, input='[{"content": "a saved point"}]')
+    lab.ccsd.stop()
+    lab.ask("/compact", "--resume", session)
+    lab.ask("go on", "--resume", session)
+    return last_request(lab).count("a saved point") == 1

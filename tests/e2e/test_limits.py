@@ -8,7 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.driving import REMINDER, install, last_request, succeed, tool, tool_results, usage
+from tests.e2e.driving import (
+    REMINDER,
+    install,
+    last_request,
+    saved_items_come_back,
+    succeed,
+    tool,
+    tool_results,
+    usage,
+)
 
 pytestmark = pytest.mark.real_client
 
@@ -33,15 +42,6 @@ def manage(lab, tmp_path):
 def assert_install_and_doctor_say(lab, reason):
     assert reason in install(lab)
     assert reason in lab.ccsd.run("doctor").stdout
-
-
-def saved_items_come_back(lab):
-    session = lab.ask("hello")["session_id"]
-    lab.ccsd.run("ctx", "save", "--session", session, input='[{"content": "a saved point"}]')
-    lab.ccsd.stop()
-    lab.ask("/compact", "--resume", session)
-    lab.ask("go on", "--resume", session)
-    return last_request(lab).count("a saved point") == 1
 
 
 def offered_tools(lab):

@@ -11,7 +11,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.e2e.driving import REMINDER, install, last_request, succeed, tool, tool_results, usage
+from tests.e2e.driving import (
+    REMINDER,
+    install,
+    last_request,
+    saved_items_come_back,
+    succeed,
+    tool,
+    tool_results,
+    usage,
+)
 from tests.support.home import wait_for
 
 pytestmark = pytest.mark.real_client
@@ -186,13 +195,7 @@ def test_saved_items_come_back_after_a_compaction(installed):
 
 
 def test_saved_items_come_back_though_the_daemon_was_stopped(installed):
-    lab = installed
-    session = lab.ask("hello")["session_id"]
-    lab.ccsd.run("ctx", "save", "--session", session, input='[{"content": "a saved point"}]')
-    lab.ccsd.stop()
-    lab.ask("/compact", "--resume", session)
-    lab.ask("go on", "--resume", session)
-    assert last_request(lab).count("a saved point") == 1
+    assert saved_items_come_back(installed)
 
 
 def test_a_long_turn_is_reminded_and_an_automatic_compaction_gives_back(installed):
