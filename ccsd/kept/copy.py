@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 from zlib import crc32
@@ -38,6 +38,7 @@ class KeptFile(msgspec.Struct, frozen=True, gc=False):
     inode: int = 0
     probe: int = 0
     is_checked: bool = True  # False after such growth, until all of it is compared
+    has_left: bool = False  # it was gone while the transcript was still there
 
 
 class Manifest(msgspec.Struct, kw_only=True, gc=False):
@@ -119,14 +120,14 @@ class Copy:
     def open(self, name: str) -> BinaryIO:
         return files.open_content(self.stored(name))
 
-    def parts(self) -> list[Part]:
-        """The transcript first."""
+    def parts(self, with_left: bool = True) -> list[Part]:
+        """The transcript first. `with_left` includes files that went before it did."""
         prefix, path = layout.in_project(self.folder, ""), f"{self._root}/{self.folder}/{self.id}"
         names = [n for n in list(self.files) if layout.is_side_text(n.removeprefix(prefix))]
         return [
             Part(name.removeprefix(prefix), f"{path}/{kept.stored}", kept.size, kept.mtime_ns)
             for name in (self.transcript_name, *(n for n in names if n.startswith(prefix)))
-            if (kept := self.files.get(name))
+            if (kept := self.files.get(name)) and (with_left or not kept.has_left)
         ]
 
     def title_file(self) -> str | None:
@@ -170,6 +171,13 @@ class Copy:
             del self.files[name]
             self.save()
             stored.unlink(missing_ok=True)
+
+    def note_present(self, names: Container[str]) -> bool:
+        """Mark every other file as having left. Returns whether a mark changed."""
+        changed = [name for name, kept in self.files.items() if kept.has_left == (name in names)]
+        for name in changed:
+            self.files[name] = msgspec.structs.replace(self.files[name], has_left=name not in names)
+        return bool(changed)
 
     def _is_current(self, name: str, status: os.stat_result) -> bool:
         kept = self.files.get(name)

@@ -30,7 +30,7 @@ class DiskFull(CcsdError):
 def update(
     copies: Copies, session: Session, *, is_open: bool = False, may_add: bool = True
 ) -> None:
-    """Files that have left the session's side stay in the copy.
+    """Files that have left the session's side stay in the copy, marked as such.
 
     Without `may_add`, an existing copy is only checked against the files.
     """
@@ -38,6 +38,8 @@ def update(
     if not sources:
         return
     copy = _check(copies, session, sources, is_open, is_thorough=False)
+    if copy and copy.note_present(sources):
+        copy.save()
     if not may_add:
         return
     copy = copy or copies.new_copy(session)

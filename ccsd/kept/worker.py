@@ -96,9 +96,9 @@ class CopyWorker:
             return bool(session.summary.messages) and policy.wants(session)
         if not copy.manifest.is_final and not self._is_open(session) and policy.wants(session):
             return True
-        kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts()}
+        kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts(with_left=False)}
         parts = (session.transcript, *session.side_parts)
-        return any((part.name, part.size, part.mtime_ns) not in kept for part in parts)
+        return kept != {(part.name, part.size, part.mtime_ns) for part in parts}
 
     def _is_open(self, session: Session) -> bool:
         """Also while something that has no registry entry here is writing to it."""

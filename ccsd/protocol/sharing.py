@@ -21,6 +21,7 @@ class ShareSource(msgspec.Struct):
     subagents: dict[str, str]  # by agent id
     results: dict[str, str]  # whole tool results, by file name
     borrowed_results: dict[str, str]  # those of sessions that it may be a branch or fork of
+    deleted: list[str] = []  # those of these paths whose file went before its transcript
 
 
 class GetShareSource(Request[ShareSource], tag="share_source"):

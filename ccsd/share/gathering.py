@@ -87,12 +87,7 @@ class Gathered:
         self.results = dict(self._texts(paths))
 
     def _was_deleted(self, path: str, source: ShareSource) -> bool:
-        """Only a kept copy has the file, although its transcript is still in place."""
-        expired = (
-            Path(each).name.partition(".")[0] for each in source.transcripts if _is_kept(each)
-        )
-        is_gone = _is_kept(path) and not _is_kept(source.transcripts[-1])
-        is_gone = is_gone and not any(session_id in path for session_id in expired)
+        is_gone = path in source.deleted
         self.left_out["deleted file"] += is_gone
         return is_gone
 
@@ -114,10 +109,6 @@ class Gathered:
                 self.left_out["binary tool result"] += 1
             else:
                 yield name, content
-
-
-def _is_kept(path: str) -> bool:
-    return path.endswith(".zst")
 
 
 def _live(records: list[Stored]) -> list[Stored]:

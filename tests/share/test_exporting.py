@@ -15,7 +15,7 @@ from ccsd.share.exporting import ExportOptions, export_session
 from tests.share.conversations import assert_valid, said
 from tests.share.fake_secrets import make_secrets
 from tests.support.home import wait_for
-from tests.support.transcripts import Transcript
+from tests.support.transcripts import DAY, Transcript
 
 SECRETS = make_secrets(1)
 TOKEN = next(secret.value for secret in SECRETS if secret.kind == "GitHub classic")
@@ -184,6 +184,27 @@ def test_a_result_file_that_was_deleted_stays_behind(sender):
     )
     report, text = export(sender, session)
     assert "private" not in text and report.left_out == {"deleted file": 1}
+
+
+@pytest.mark.parametrize("comes_back", [False, True])
+def test_a_deleted_result_file_stays_behind_once_the_session_has_expired(sender, comes_back):
+    session = sender.session(quiet_for=40 * DAY).user("go").large_result("private output")
+    session.large_result("shared output", "b2.txt")
+    sender.settle()
+    result, aside = session.side / "tool-results" / "b1.txt", sender.data.parent / "b1.txt"
+    result.rename(aside)
+    wait_for(lambda: sender.ask(GetShareSource(session.id)).deleted)
+    sender.settle()
+    if comes_back:
+        aside.rename(result)
+        wait_for(lambda: not sender.ask(GetShareSource(session.id)).deleted)
+        sender.settle()
+    sender.stop()
+    session.path.unlink()
+    shutil.rmtree(session.side)
+    assert sender.state(session) == "expired"
+    text = export(sender, session)[1]
+    assert "shared output" in text and ("private" in text) == comes_back
 
 
 def test_the_transcript_tells_which_plain_words_are_secrets(sender):

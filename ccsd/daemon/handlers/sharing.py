@@ -30,11 +30,11 @@ def share_source(daemon: Daemon, request: GetShareSource) -> ShareSource:
     members = _with_originals(daemon, session)
     parts = [part for member in members for part in catalog.parts(member)[1:]]
     parts = [part for part in parts if not part.is_conflict]
-    relatives = (
+    relatives = [
         other
         for other in catalog.sessions()
         if other.side_parts and other.summary.shares_messages(session.summary)
-    )
+    ]
     return ShareSource(
         session.id,
         session.name or session.summary.written_title,
@@ -43,7 +43,15 @@ def share_source(daemon: Daemon, request: GetShareSource) -> ShareSource:
         {Path(p.name).stem.removeprefix("agent-"): p.path for p in parts if p.is_records},
         _results(parts),
         _results(part for other in relatives for part in catalog.parts(other)[1:]),
+        [path for each in (*members, *relatives) for path in _deleted(daemon, each)],
     )
+
+
+def _deleted(daemon: Daemon, session: Session) -> list[str]:
+    """Side files that only a kept copy has, and that went while the transcript was still there."""
+    copy = daemon.store.copies.copy_of(session) if session.place == "kept" else None
+    present = {part.path for part in (copy.parts(with_left=False) if copy else session.side_parts)}
+    return [part.path for part in daemon.catalog.parts(session)[1:] if part.path not in present]
 
 
 def _with_originals(daemon: Daemon, session: Session) -> list[Session]:
