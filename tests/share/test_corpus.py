@@ -5,9 +5,10 @@ import random
 
 import pytest
 
-from tests.share.corpus import first, second
+from tests.share.corpus import first, second, third
 from tests.share.test_exporting import export
 
+SETS = [first, second, third]
 SHORTEST_LEAK = 12
 
 
@@ -33,7 +34,7 @@ def leaks(secret, written, text):
     return secret in text or any(piece in text and piece not in elsewhere for piece in pieces)
 
 
-@pytest.mark.parametrize("corpus", [first, second])
+@pytest.mark.parametrize("corpus", SETS)
 def test_no_secret_leaves(sender, corpus):
     assert len(corpus.CASES) >= 150
     assert [
@@ -43,7 +44,7 @@ def test_no_secret_leaves(sender, corpus):
     ] == []
 
 
-@pytest.mark.parametrize("corpus", [first, second])
+@pytest.mark.parametrize("corpus", SETS)
 def test_harmless_text_stays(sender, corpus):
     assert [
         name

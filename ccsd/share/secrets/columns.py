@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 from ccsd.share.secrets import values
 from ccsd.share.secrets.names import STEMS, Meaning, meaning_of
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import Found, Source, Text, found_at
 
 # What stands between two cells: in SQL shells and Markdown, TSV, CSV, and aligned output.
-_DIVIDERS = [re.compile(each) for each in (r"[|│┃]", "\t", ",", ";", r"(?<=\S) {2,}")]
-_HEADINGS = re.compile(r"""[\w |│┃\t,;"'`*().#-]{3,400}""")
-_HEADING = re.compile(r"[A-Za-z_#][\w.-]*(?: \w+){0,2}(?: ?\([\w ]+\))?|")
-_RULER = re.compile(r"[\W_]+")
+_DIVIDERS = [lazy(each) for each in (r"[|│┃]", "\t", ",", ";", r"(?<=\S) {2,}")]
+_HEADINGS = lazy(r"""[\w |│┃\t,;"'`*().#-]{3,400}""")
+_HEADING = lazy(r"[A-Za-z_#][\w.-]*(?: \w+){0,2}(?: ?\([\w ]+\))?|")
+_RULER = lazy(r"[\W_]+")
 _PADDING = " \t\"'`*"
-_INSERT = re.compile(r"(?i)\(([\w\s,`\"]{3,1000})\)\s*values\s*(\((?:'[^'\0]*+'|[^'\0;]++)*)")
-_SQL_VALUE = re.compile(r"'([^']*)'|\w+\([^()]*\)|[^\s,()']+")
+_INSERT = lazy(r"(?i)\(([\w\s,`\"]{3,1000})\)\s*values\s*(\((?:'[^'\0]*+'|[^'\0;]++)*)")
+_SQL_VALUE = lazy(r"'([^']*)'|\w+\([^()]*\)|[^\s,()']+")
 
 
 def in_columns(text: Text) -> Iterator[Found]:
@@ -51,7 +52,7 @@ def in_dumps(text: Text) -> Iterator[Found]:
     for start, end in text.lines(" from stdin;"):
         names = text.data[start:end].partition("(")[2].partition(")")[0].split(",")
         meanings = list(map(meaning_of, names))
-        for row, cells in _rows(text.data, end + 1, re.compile("\t"), len(names), any(meanings)):
+        for row, cells in _rows(text.data, end + 1, lazy("\t"), len(names), any(meanings)):
             yield from _in_row(text.data, row, zip(meanings, cells, strict=True))
 
 

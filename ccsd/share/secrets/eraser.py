@@ -13,6 +13,7 @@ from itertools import groupby
 from urllib.parse import quote, unquote
 
 from ccsd.share.secrets.names import has_telling_word
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import (
     LONGEST_LEAD,
     Found,
@@ -29,8 +30,8 @@ _ANCHOR = 3  # and searched for by this much, from a rare character near their b
 _COMMONEST_FIRST = " etrsnaoicldpumf._1hg2b30y4,5-v6789/wkxET:"
 # Previews and titles cut secrets short. This much of a beginning goes too, or a head before a cut.
 _TELLING_START = 16
-_CUT = re.compile(r"\n{0,2}\.\.\.|…")
-_CALLED_A_PASSWORD = re.compile(
+_CUT = lazy(r"\n{0,2}\.\.\.|…")
+_CALLED_A_PASSWORD = lazy(
     r"(?i)(?:pass(?:word|phrase)|secret|密[碼码])(?:[\w ,]{0,40}[`(「]| (?:is |was |to )?[\"'*]*)\Z"
 )
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from ccsd.share.secrets import values
-from ccsd.share.secrets.names import STEMS, Meaning, meaning_of
+from ccsd.share.secrets.names import ABROAD, STEMS, Meaning, meaning_of
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import (
     VALUE,
     Found,
@@ -16,7 +18,7 @@ from ccsd.share.secrets.text import (
     line_before,
     value_of,
 )
-from ccsd.share.secrets.verdicts import PROSE, Field, verdict
+from ccsd.share.secrets.verdicts import IS, PROSE, Field, verdict
 
 
 class Form(NamedTuple):
@@ -37,14 +39,20 @@ FORMS = {
     "block": Form("password: |\n  <secret>", r":[ ][|>][+-]?\n[ ]*(?=\S+\n)"),
     "change": Form('password = "old" -> "<secret>"', r"""["']?[ ]+=[ ]\S{1,200}[ ]->[ ]"""),
     "typed assignment": Form(
-        'password: str = "<secret>"', r"(?::[ ]?|[ ])[\w&\[\]|' ]{2,24}?[ ]=[ ](?=[\"'`])"
+        'password: str = "<secret>"',
+        r"(?:(?::[ ]?|[ ])[\w&\[\]()|?' ]{2,24}?[ ]|\[\w*\][ \w]{0,10}):?=[ ]?(?=[\"'`])",
+    ),
+    "wrapped": Form(
+        'password = Some("<secret>")',
+        r"""["']?[ ]?(?::?=|:)[ ]?(?:new[ ])?[\w.:&\[\]]{1,30}\((?=b?["'])""",
+        False,
     ),
     "fallback": Form(
         'env.PASSWORD || "<secret>"', r"""["'\])]{0,2}[ ](?:\|\||\?\?|\?:|or)[ ](?=["'])"""
     ),
     "assignment": Form(
         "password = <secret>",
-        rf"{_END}[ \t]{{0,40}}(?::=|:-|=>|\?=|={{2,3}}(?=[ ]?[\"'])|=(?!=[ =])|:(?!:)|：)"
+        rf"{_END}[ \t]{{0,40}}(?::=|:-|=>|<-|\?=|={{2,3}}(?=[ ]?[\"'])|=(?!=[ =])|:(?!:)|：)"
         r"(?:\*\*(?=[ `]))?[ \t]{0,40}",
     ),
     "default": Form(
@@ -57,25 +65,30 @@ FORMS = {
     ),
     "prose": Form(
         "the password for staging is <secret>",
-        rf"{_END}(?:(?:[ ][\w'.@()-]+){{0,6}}?(?:[ ](?:is|was|to|be)(?:[ ]now|[ ]still)?:?|:)[ ]\**"
-        r"|[ ]?(?:是|為|为|改成|改為|改为|設為|设为)[：:]?[ 「“]?)",
+        rf"{_END}(?:(?:[ ][\w'.@()-]+){{0,6}}?(?:[ ](?:{IS}|to|be)(?:[ ]now|[ ]still)?:?|[ ]?:)"
+        r"[ ]\**|[ ]?(?:是|為|为|改成|改為|改为|設為|设为|は|[은는])[：:]?[ 「“]?)",
         False,
     ),
     "space": Form("--password <secret>", rf"{_END}(?:[ \t]{{1,40}}|[「“])", False),
 }
-_FORMS = [(name, re.compile(form.between)) for name, form in FORMS.items()]
-_NAME_END = re.compile(r"[A-Za-z\d_-]{0,60}(?:[密口令金][碼码鑰钥令牌])?")
-_NAME_START = re.compile(r"[A-Za-z\d_-]{0,60}")  # matched backwards
-_SETS_A_VARIABLE = re.compile(r"(?:\bENV|\bARG|\bsetenv|\bsetx?(?: -\w+)*|\bconfig(?: set)?) \S*\Z")
-_SETTER = re.compile(r"(?i)(?:set|with)_?password")
+_FORMS = [(name, lazy(form.between)) for name, form in FORMS.items()]
+_NAME_END = lazy(rf"(?i:{ABROAD})(?![a-z])|[A-Za-z\d_-]{{0,60}}")
+_NAME_START = lazy(r"[A-Za-z\d_-]{0,60}")  # matched backwards
+_SETS_A_VARIABLE = lazy(
+    r"(?:\bENV|\bARG|\bsetenv|\bset[xq]?(?: -\w+)*|\bconfig(?: set)?|#define|\(def\w*) \S*\Z"
+)
+_SETTER = lazy(r"(?i)(?:(?:set|with)_?)?password")
 _HEADINGS = ("Password", "Secret", "Secrets", "Pass")
-_PHRASE = re.compile(r"[\w'-]++(?: [\w'!-]++){1,23}(?= *(?:\n| #|</))")
+_SMALL_WORDS = lazy(r"[a-z]{3,}+(?: [a-z]{3,}+){2,23}")
+_PHRASE = lazy(r"[\w'-]++(?: [\w'!-]++){1,23}(?= *(?:\n| #|</))")
 
 
 def named_values(text: Text) -> Iterator[Found]:
     for field, at in fields_in(text):
         if (phrase := _PHRASE.match(text.data, at)) and _is_passphrase(field, phrase[0]):
             yield found_at(field.meaning.kind, text.data, at, phrase[0])
+        elif words := _stated_words(field, text.data, at):
+            yield found_at(field.meaning.kind, text.data, at, words)
         elif verdict(field)[1]:
             yield found_at(field.meaning.kind, text.data, at, field.value)
 
@@ -126,7 +139,10 @@ def _is_certain_here(field: Field) -> bool:
         is_option = field.name.startswith("-") and not field.value.startswith("-")
         is_alone = not field.before.strip() and not field.after and field.name.islower()
         is_variable = _SETS_A_VARIABLE.search(field.before) is not None
-        return is_option or is_variable or (is_alone and field.meaning.kind == "password")
+        # As in Groovy, Elixir, Lisp and many settings files.
+        is_setting = field.sign[-1] in "\"'" and re.search(r"^\s*[@:]?\Z|[ {]:\Z", field.before)
+        is_password = bool(is_alone or is_setting) and field.meaning.kind == "password"
+        return is_option or is_variable or is_password
     return field.form == "argument" and _SETTER.fullmatch(field.name) is not None
 
 
@@ -140,3 +156,14 @@ def _is_passphrase(field: Field, phrase: str) -> bool:
     is_other = field.is_test_result or is_heading or values.is_placeholder(field.value)
     is_setting = re.fullmatch(r"[\s+-]*(?:export )?[\w.]*", field.before)
     return bool(is_setting) and not (field.is_quoted or field.source is Source.CODE or is_other)
+
+
+def _stated_words(field: Field, data: str, start: int) -> str:
+    """A passphrase in a sentence, which ends before the first everyday word."""
+    if field.meaning.is_chosen and field.is_stated and not field.is_quoted:
+        if match := _SMALL_WORDS.match(data, start):
+            words = list(takewhile(lambda word: not PROSE.match(word), match[0].split()))
+            for count in range(len(words), 2, -1):
+                if values.is_passphrase(phrase := " ".join(words[:count])):
+                    return phrase
+    return ""

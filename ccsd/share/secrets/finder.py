@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ccsd.share.secrets import columns, fields, literals, nearby, places, shapes, values
+from ccsd.share.secrets import arguments, columns, fields, literals, nearby, places, shapes, values
 from ccsd.share.secrets.eraser import Eraser
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.random_text import RandomText
 from ccsd.share.secrets.text import Found, Source, Text, found_at, shared_length
 
@@ -25,20 +26,22 @@ RULES: tuple[Rule, ...] = (
     places.placed_values,
     places.cookies,
     fields.named_values,
+    arguments.in_brackets,
     columns.in_columns,
     columns.in_inserts,
     columns.in_dumps,
     nearby.near_a_telling_word,
+    nearby.seed_phrases,
     nearby.listed_under_a_heading,
     nearby.in_a_source_of_secrets,
     literals.with_symbols,
-    literals.nameless_literals,
+    literals.made_up_words,
 )
 _BATCH = 1 << 18
 _OVERLAP = 1 << 15  # more than the longest secret
 _DEEPEST_BASE64 = 3
-_BASE64 = re.compile(r"[A-Za-z\d+/_-]{8,}={0,2}")
-_EDITED_VALUE = re.compile(r"""[^\s"'`=,;]+""")
+_BASE64 = lazy(r"[A-Za-z\d+/_-]{8,}={0,2}")
+_EDITED_VALUE = lazy(r"""[^\s"'`=,;]+""")
 
 
 def kingfisher(rule_cache: Path) -> Rule:

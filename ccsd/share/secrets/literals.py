@@ -1,25 +1,37 @@
 """Passwords known by their look alone, wherever they stand."""
 
-import re
+import string
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ccsd.share.secrets import values
-from ccsd.share.secrets.names import STAND_IN
-from ccsd.share.secrets.text import Found, Text
+from ccsd.share.secrets.names import is_labelled_ordinary
+from ccsd.share.secrets.patterns import lazy
+from ccsd.share.secrets.text import Found, Source, Text, line_before
 
-_ENDS_IN_DIGITS = re.compile(r"""["'](?<=\d.)(?!:)""")
-_LETTERS_THEN_DIGITS = re.compile(r"[a-z]{3}\d{1,4}\Z")
-_ARGUMENT = re.compile(
-    r"""(?:[(,"']\s*| [-/]\w+ )(["'])([A-Za-z]{8,30}\d{2,4}|[a-z]{11,30}\d)\1\Z"""
+# Letters become `a`, digits `0`, signs that join words `-`, and what a word stands between a space.
+_CLASSES = {
+    **dict.fromkeys(string.ascii_letters, "a"),
+    **dict.fromkeys(string.digits, "0"),
+    **dict.fromkeys("-_.", "-"),
+    **dict.fromkeys(" \t\n\"'`=:,()\\", " "),
+}
+_AS_CLASSES = "".join(_CLASSES.get(chr(byte), "/") for byte in range(256)).encode()
+# The end of a word that ends in a number, or of four joined words. `re` skips to the first sign.
+_ENDINGS = (
+    lazy(rb"0(?<=[a-]0)0{0,5}+(?=-? )"),
+    lazy(rb"-(?<=aaa-)a{3,}+(?:-a{3,}+){2,}+(?=-? )"),
 )
-_SYMBOL_IN_A_WORD = re.compile(r"[!#$%&*@^](?<=[A-Za-z\d].)")
-_LITERAL = re.compile(r"""(?<![\w"'])(["'])([^\n"']{16,128}+)\1""")
-_WITH_SYMBOLS = re.compile(r"""(?<![^\s"'`=:>])[\w!#$%&*@^+?=()~-]{8,64}+(?![^\s"'`,.])""")
+# A model, a ticket or one of a series: `resnet152`, `Pentium4`, `heron-1234`, `heron-den-2`.
+_NUMBERED_THING = lazy(r"[A-Za-z]{,7}(?!123)\d{1,3}|[A-Za-z]{,10}\d|[a-z]+-\d+|[a-z-]{,8}-\d")
+_SYMBOL_IN_A_WORD = lazy(r"[!#$%&*@^](?<=[A-Za-z\d].)")
+_LITERAL = lazy(r"""(?<![\w"'])(["'])([^\n"']{16,128}+)\1""")
+_WITH_SYMBOLS = lazy(r"""(?<![^\s"'`=:>])[\w!#$%&*@^+?=()~-]{8,64}+(?![^\s"'`,.])""")
 # Bold type, a URL's query, a call, a version, an issue, a variable or a decorator.
-_IS_SYNTAX = re.compile(
-    r"\*\*\Z|%(?:2[0F]|3[AD])|(?:^|&)[a-z_]{3,}=|@sha\d|\w\(\)|@v?\d+\Z|[a-z]#\d+\Z|^[$%#@&*(]"
+_IS_SYNTAX = lazy(
+    r"\*\*\Z|%(?:2[0F]|3[AD])|(?:^|&)[a-z_]{3,}=|@sha\d|\w\(\)|^[^A-Z]*@\d+\Z|@v\d+\Z|[a-z]#\d+\Z|^[$%#@&*(]"
 )
-_CHOSEN = re.compile(r"(?=.*[A-Z])(?=.*[a-z]{2})(?=.*\d)[\w-]+(?:[!#$@][\w-]*)+[%&*?]?")
+_CHOSEN = lazy(r"(?=.*[A-Z])(?=.*[a-z]{2})(?=.*\d)[\w-]+(?:[!#$@][\w-]*)+[%&*?]?")
 
 
 def with_symbols(text: Text) -> Iterator[Found]:
@@ -30,7 +42,7 @@ def with_symbols(text: Text) -> Iterator[Found]:
             name, _, rest = match[0].partition("=")
             value = rest if len(name) > 2 and values.is_ordinary(name) and rest else match[0]
             if _SYMBOL_IN_A_WORD.search(value) and values.could_be_password(value):
-                is_generated = len(value) >= 12 and values.looks_random(value)
+                is_generated = len(value) >= 10 and values.looks_random(value)
                 if is_generated and not _IS_SYNTAX.search(f"-{value}"):
                     yield Found("random text", value)
                 elif _CHOSEN.fullmatch(value) and not _IS_SYNTAX.search(value):
@@ -41,11 +53,19 @@ def with_symbols(text: Text) -> Iterator[Found]:
                 yield Found("random text", match[2])
 
 
-def nameless_literals(text: Text) -> Iterator[Found]:
-    """An argument such as `"amberorchid14"`, which has no name to say that it is harmless."""
-    for ending in _ENDS_IN_DIGITS.finditer(text.data):
-        if _LETTERS_THEN_DIGITS.search(text.data, ending.start() - 8, ending.start()) is None:
-            continue
-        if match := _ARGUMENT.search(text.data, max(0, ending.start() - 52), ending.end()):
-            if values.looks_like_password(match[2]) and not STAND_IN.search(match[2]):
-                yield Found("password", match[2])
+def made_up_words(text: Text) -> Iterator[Found]:
+    """`amberotter41` or `amber-otter-den-fig`, unless it is called a user, a host or the like."""
+    data, classes = text.data, text.ascii.translate(_AS_CLASSES)
+    for ending in (match for pattern in _ENDINGS for match in pattern.finditer(classes)):
+        end = ending.end()
+        start = classes.rfind(b" ", max(0, end - 80), end) + 1
+        if start and end - start >= 9 and _is_password_by_itself(value := data[start:end]):
+            is_variable = text.source is Source.CODE and data[start - 1] not in "\"'`"
+            is_named = data[end] in "(=" or data.startswith(('":', ": "), end)
+            if not (is_variable or is_named or is_labelled_ordinary(line_before(data, start, 40))):
+                yield Found("password", value)
+
+
+@lru_cache(1 << 14)
+def _is_password_by_itself(value: str) -> bool:
+    return values.is_made_up(value) and not _NUMBERED_THING.fullmatch(value)

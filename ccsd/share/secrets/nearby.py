@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from ccsd.share.secrets import values
 from ccsd.share.secrets.names import (
@@ -9,35 +10,49 @@ from ccsd.share.secrets.names import (
     SPEAKS_OF_A_PASSWORD,
     STEMS,
     has_telling_word,
-    meaning_of,
+    is_labelled_ordinary,
+    lists_secrets,
     names_before,
     names_something_ordinary,
 )
-from ccsd.share.secrets.text import BARE, VALUE, Found, Source, Text, found_at, value_of
+from ccsd.share.secrets.patterns import lazy
+from ccsd.share.secrets.text import (
+    BARE,
+    VALUE,
+    Found,
+    Source,
+    Text,
+    found_at,
+    line_before,
+    value_of,
+)
 
 _REACH = 120
-_NEXT_LINES = re.compile(r"(?<=[:：])\n+(?:[^\n\0]{1,100}\n){1,6}|\n[^\n\0]{1,100}\n")
-_WORD = re.compile(rf"(?<![!#-&(-)+-_a-~])(?>{BARE}{{6,200}})")
+_NEXT_LINES = lazy(r"(?<=[:：])\n+(?:[^\n\0]{1,100}\n){1,6}|\n[^\n\0]{1,100}\n")
+_WORD = lazy(rf"(?<![!#-&(-)+-_a-~])(?>{BARE}{{6,200}})")
 # What comes before the password in `name=value`, `user:password`, `user/Password` and `row|cell`.
-_LABEL = re.compile(r"[A-Za-z_][\w.@-]+[=:](?!//)|[a-z]{3,}/(?=[A-Z])|[\w.@-]*\|")
-_LABELLED = re.compile(r"""\w["']?\s*[:=]?\s*["'`]?\Z""")
-_WORDS_AND_DIGITS = re.compile(r"(?:[a-z]{4,}[-_.]){2,}\d{2,4}")
-_APP_PASSWORD = re.compile(r"\b[a-z]{4}(?: [a-z]{4}){3}\b")
+_LABEL = lazy(r"[A-Za-z_][\w.@-]+[=:](?!//)|[a-z]{3,}/(?=[A-Z])|[\w.@-]*\|")
+# In quotes, or after a user's name.
+_SET_APART = lazy(
+    r"""(["'`])([a-z]+(?: [a-z]+){0,23})\1(?!:)|\w(?::| / )([a-z]{9,}+)(?![\w.(:-])"""
+)
+_SEED_WORDS = lazy(r"(?<![a-z])[a-z]{3,8}(?: [a-z]{3,8}){11,23}(?![a-z])")
+_EVERYDAY = lazy(r"\b(?:the|is|it|not?|to|and|you|i|for|with|are)\b")
+_SUBSCRIPT = lazy(r"""\w\[["']""")
+_APP_PASSWORD = lazy(r"\b[a-z]{4}(?: [a-z]{4}){3}\b")
 
-_HEADING = re.compile(r"""(?:[:：=]|\w["']?(?: ?[:=])? ?[\[({]|\(\S+\):)\Z""")
-_PLURAL = re.compile(r"(?i)(?:(?:recovery|backup|scratch) codes|keys|tokens)(?![a-z])")
-_ITEM = re.compile(
+_HEADING = lazy(r"""(?:[:：=]|\w["']?(?: ?[:=])? ?[\[({]|\(\S+\):)\Z""")
+_ITEM = lazy(
     r"\n+(?:```\w*\n)?[ \t]*(?:[-*•] |\d+[.)] )?"  # a fence, a bullet or a number
-    r"""(?:"?(?P<name>[\w-]+)"? *[:=] *)?"""
-    r"""["'`]?(?P<value>[^\s"'`,*\0][^\s"'`,\0]{5,200})\W{0,3}$""",
+    r"""(?:"?(?P<name>[\w-]+)"? *[:=] +)?(?P<values>[^\n\0]{6,200}+)$""",
     re.M,
 )
+_ITEM_VALUE = lazy(r"""\d{3,5} \d{3,5}\b|[^\s"'`,*]+""")
 
 # A text that is one word, perhaps with fields below it, or one line of small words.
-_FIRST_LINE = re.compile(
-    r"\0\n(?:(\S{4,200})\s*?\n(?=\s*\0|\w+: )|([a-z]+(?: [a-z]+){3,23})\s*\n(?=\0))"
-)
-_PLAIN_VALUE = re.compile(r'(?<![\w-])(?:[Vv]alue|SecretString|plaintext)"?[ ]*[:=][ ]*')
+_FIRST_LINE = lazy(r"\0\n(?:(\S{4,200})\s*?\n(?=\s*\0|\w+: )|([a-z]+(?: [a-z]+){3,23})\s*\n(?=\0))")
+_GIVEN = lazy(r"""(?<=[\w"'])[ ]{0,40}+[:=][ ]*+(?!//)|(?<=\S)(?:[ ]{2,}+|\t)|" (?=")""")
+_PLAIN_NAME = lazy(r"(?<![\w-])(?:[Vv]alue|SecretString|plaintext)\W*\Z")
 
 
 def near_a_telling_word(text: Text) -> Iterator[Found]:
@@ -51,46 +66,75 @@ def near_a_telling_word(text: Text) -> Iterator[Found]:
                 end = following.end()
             yield from _likely_passwords(text, start, end, "password")
             read = max(read, end)
+            for match in _SET_APART.finditer(data, start, end):
+                at, value = match.start(2 if match[2] else 3), match[2] or match[3]
+                if values.is_made_up(value) or values.is_passphrase(value):
+                    if not is_labelled_ordinary(line_before(data, at, 40)):
+                        yield found_at("password", data, at, value)
             if groups := _APP_PASSWORD.search(data, word.end(), min(last, word.end() + 60)):
                 if values.looks_random(groups[0]):
                     yield Found("password", groups[0])
 
 
+def seed_phrases(text: Text) -> Iterator[Found]:
+    """Twelve or more short words in a row that are no sentence."""
+    for start, end in text.lines("phrase|seed|mnemonic"):
+        for match in _SEED_WORDS.finditer(text.data, start, end + 300):
+            if not _EVERYDAY.search(match[0]):
+                yield Found("password", match[0])
+
+
 def listed_under_a_heading(text: Text) -> Iterator[Found]:
     """Values that stand alone on the lines after one such as `api_keys:` or "Backup codes:"."""
     data, read = text.data, 0
-    for start, end in text.lines(f"{STEMS}| codes"):
+    for start, end in text.lines(f"{STEMS}|codes"):
         line = data[max(start, end - _REACH) : end]
         if end > read and _HEADING.search(line[-40:]) and "public" not in line.lower():
-            meanings = (meaning_of(name) for name in names_before(line)[:8])
-            meaning = next(filter(None, meanings), None)
-            while (meaning or _PLURAL.search(line)) and (item := _ITEM.match(data, end)):
-                value, is_ordinary = item["value"], names_something_ordinary(item["name"] or "")
-                is_code = "codes" in line and re.fullmatch(r"[\d-]+|\w{4,5}-\w{4,5}", value)
-                if (is_code or values.looks_like_password(value)) and not is_ordinary:
-                    yield Found(meaning.kind if meaning else "secret", value)
+            are_codes = "codes" in line.lower() and lists_secrets(line)
+            is_telling = are_codes or any(map(lists_secrets, names_before(line)[:8]))
+            while is_telling and (item := _ITEM.match(data, end)):
+                listed = _ITEM_VALUE.findall(item["values"])
+                if are_codes and all(map(values.is_recovery_code, listed)):
+                    kind, places = "licence key or recovery code", map(item[0].index, listed)
+                    yield from map(partial(found_at, kind, item[0]), places, listed)
+                elif len(listed) != 1:
+                    break
+                elif values.is_likely(listed[0]) or (
+                    "passwords" in line.lower() and values.is_made_up(listed[0])
+                ):
+                    if not names_something_ordinary(item["name"] or ""):
+                        yield found_at("secret", data, data.index(listed[0], end), listed[0])
                 read = end = item.end()
 
 
 def in_a_source_of_secrets(text: Text) -> Iterator[Found]:
-    """Likely passwords, a field that is just called "value", and a text that is one word."""
+    """Likely passwords, any value that is no setting, and a text that is one word."""
     if text.source in (Source.SECRETS, Source.AFTER_TALK_OF_ONE):
         yield from _likely_passwords(text, 0, len(text.data), "secret")
     if text.source is not Source.SECRETS:
         return
-    names = _PLAIN_VALUE.finditer(text.data)
-    for match in filter(None, (VALUE.match(text.data, name.end()) for name in names)):
-        start, value = value_of(match)
-        if values.could_be_password(value) and not value.startswith("{"):
-            yield found_at("secret", text.data, start, value)
+    for sign in _GIVEN.finditer(text.data):
+        if match := VALUE.match(text.data, sign.end()):
+            start, value = value_of(match)
+            if _is_no_setting(line_before(text.data, start, 60), value):
+                yield found_at("secret", text.data, start, value)
     for match in _FIRST_LINE.finditer(text.data):
         value = match[1] or match[2]
         is_known = values.is_placeholder(value) or values.is_location(value)
         is_a_name = values.is_ordinary(value) and has_telling_word(value)
-        is_prose = match[2] and re.search(r"\b(?:the|is|it|not?|to|and|you|i)\b", value)
+        is_prose = match[2] and _EVERYDAY.search(value)
         is_syntax = re.search(r"^[A-Z_]{3,}=|^[{\[]|^--|:\Z", value)
         if not (is_known or is_a_name or is_prose or is_syntax):
             yield Found("secret", value)
+
+
+def _is_no_setting(before: str, value: str) -> bool:
+    """For a value in a source of secrets."""
+    if _PLAIN_NAME.search(before):
+        return values.could_be_password(value) and not value.startswith("{")
+    is_short_hex = re.fullmatch(r"[\da-f]{8,15}", value) and not value.isdigit()
+    is_odd = is_short_hex or values.is_made_up(value) or values.is_passphrase(value)
+    return bool(is_odd) and not is_labelled_ordinary(before)
 
 
 def _likely_passwords(text: Text, start: int, end: int, kind: str) -> Iterator[Found]:
@@ -109,13 +153,10 @@ def _likely_passwords(text: Text, start: int, end: int, kind: str) -> Iterator[F
             .removeprefix("**")
         )
         is_variable = text.source is Source.CODE and data[at - 1] not in "\"'`"
+        is_variable = is_variable or bool(_SUBSCRIPT.fullmatch(data, at - 3, at))
         # `random_text.py` judges ids and long runs, since it knows their harmless uses.
         is_long = len(value) > 24 and re.fullmatch(r"[\w+/.~=-]+", value)
-        is_likely = values.looks_like_password(value) and not (is_long or values.ID.search(value))
-        if _WORDS_AND_DIGITS.fullmatch(value):  # prose has these too, as in "retry-after-401"
-            is_likely = text.source is Source.SECRETS or len(value) >= 18 or data[at - 1] in ":=/"
-        if is_likely and not is_variable and not word[0].startswith("arn:"):
-            before = data[max(0, at - 60) : at].rpartition("\n")[2]
-            names = names_before(before)
-            if not (names and _LABELLED.search(before) and names_something_ordinary(names[0])):
+        is_left = (is_long or values.ID.search(value)) and not values.is_passphrase(value)
+        if values.is_likely(value) and not (is_left or is_variable or word[0].startswith("arn:")):
+            if not is_labelled_ordinary(line_before(data, at, 60)):
                 yield found_at(kind, data, data.index(value, at), value)

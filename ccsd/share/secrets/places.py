@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ccsd.share.secrets import values
 from ccsd.share.secrets.names import has_telling_word
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import BARE, VALUE, Found, Text, found_at, value_of
 
 
@@ -27,6 +28,10 @@ def _no_example(value: str) -> bool:
 
 def _no_port(value: str) -> bool:
     return _anything(value) and not re.fullmatch(r"[\d.]+:[\d:]+", value)
+
+
+def _chosen(value: str) -> bool:
+    return values.is_made_up(value) or values.is_likely(value)
 
 
 def _issued(value: str) -> bool:
@@ -83,7 +88,7 @@ PLACES = [
         "token in a URL",
         "https://host/webhooks/<secret>",
         "://",
-        r"(?i)(?:hook|hc-ping|/reset|/invite|/magic)[\w./@-]{0,200}/([\w-]{16,})",
+        r"(?i)(?:hook|hc-ping|/ping|/reset|/invite|/magic)[\w./@-]{0,200}/([\w-]{16,})",
         _issued,
     ),
     Place(
@@ -199,16 +204,38 @@ PLACES = [
     ),
     Place(
         "password",
-        "auth=('me', '<secret>')",
-        "auth",
-        rf"auth ?= ?\({_STRING}, ?(?=[\"'])",
+        "tool https://host admin <secret>",
+        "admin|root",
+        r"""(?:admin|\broot)["'`]?(?: ?/ ?|:| )(?=\S+(?:$| -))""",
+        _chosen,
+    ),
+    Place(
+        _COMMAND,
+        "tool -u me -p <secret>",
+        " -p",
+        r" (?:-[uUl]|--user(?:name)?)[ =]?\S+ (?:\S+ ){0,4}?-[pP] ",
+        _chosen,
+    ),
+    Place(
+        "password",
+        "use <secret> as the password",
+        "pass",
+        r"(?<![\w-])([\w-]{9,60}+) (?:as|is) (?:the|my|its) (?:\w+ )?pass(?:word|phrase)\b",
+        _chosen,
+    ),
+    Place(
+        "password",
+        "login('me', '<secret>')",
+        "auth|login",
+        rf"(?i)(?:auth ?= ?|auth|\blogin)\((?:{_STRING}|[\w.]+), ?(?=[\"'])",
         _no_name,
     ),
     Place(
         "password",
         "PIN: <secret>",
-        "pin",
-        r"(?:\b|_)(?:PIN|[Pp]in)\W{0,2}(?:[:=]| is)\W{0,2}(\d{4,12})\b",
+        "pin|otp| code",
+        r"(?i)(?:\b|_)(?:pin|t?otp|(?:pin|verification|access|security|door|[m2]fa|unlock) code)"
+        r"\W{0,2}(?:[:=]| is)\W{0,2}(\d{4,12})\b",
     ),
     Place(
         "password hash",
@@ -218,10 +245,8 @@ PLACES = [
     ),
 ]
 
-_COOKIES = re.compile(
-    rf"""(?i)(?:cookie(?:{_HEADER_SIGN}| ["']?)| -b ["']?)([\w.-]+=(?:; |[^\s'`])+)"""
-)
-_COOKIE = re.compile(rf"""([\w.-]+)="?((?:(?!;){BARE})+)""")
+_COOKIES = lazy(rf"""(?i)(?:cookie(?:{_HEADER_SIGN}| ["']?)| -b ["']?)([\w.-]+=(?:; |[^\s'`])+)""")
+_COOKIE = lazy(rf"""([\w.-]+)="?((?:(?!;){BARE})+)""")
 _COOKIE_SETTINGS = ("path", "domain", "expires", "max-age", "samesite", "priority")
 
 

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ccsd.share.secrets.names import meaning_of, names_an_id, names_before
+from ccsd.share.secrets.names import (
+    has_telling_word,
+    is_labelled_ordinary,
+    meaning_of,
+    names_an_id,
+    names_before,
+)
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import Found, Source, Text, line_after, line_before
 from ccsd.share.secrets.values import ID, is_ordinary, looks_random
 
@@ -29,7 +36,7 @@ HARMLESS = {
     ),
     "a package's checksum": Harmless(r"\b(?:h1:|(?i:sha\d+)[:=-])[\w+/-]*"),
     "a public key": Harmless(
-        r"\b(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-\w+|(?i:public_?\s?key\W+)) ?"
+        r"--recv-keys? |\b(?:ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-\w+|(?i:public_?\s?key\W+)) ?"
     ),
     "a picture or a font": Harmless(r"data:(?:image|font)/[\w+.-]+;base64,[\w+/]*"),
     "part of a file's path": Harmless(
@@ -40,22 +47,25 @@ HARMLESS = {
         after=r"[\w.-]*\.(?:[cm]?js|css|map|png|jpe?g|svg|woff2?|jsonl|txt|log|md|sql|go|py|whl|gz)\b"
     ),
 }
-_HARMLESS = [(re.compile(rf"(?:{h.before})\Z"), re.compile(h.after)) for h in HARMLESS.values()]
-_PUBLIC_BLOCK = re.compile(
+_HARMLESS = [(lazy(rf"(?:{h.before})\Z"), lazy(h.after)) for h in HARMLESS.values()]
+_PUBLIC_BLOCK = lazy(
     r"-----BEGIN (?:CERTIFICATE|[A-Z ]*PUBLIC KEY|[A-Z]+ SIGNATURE)[A-Z ]*-----[\w\s+/=]*+"
 )
-_SEGMENT = re.compile(r"[A-Za-z\d]+")
-_ID = re.compile(rf"(?<![A-Za-z\d])(?:{ID.pattern})(?![A-Za-z\d])")
+_SEGMENT = lazy(r"[A-Za-z\d]+")
+_ID = lazy(rf"(?<![A-Za-z\d])(?:{ID.pattern})(?![A-Za-z\d])")
 _COMMIT = 40
 _SHORTEST_KEY_IN_HEX = 32
-_ASSIGNED = re.compile(r"""(?:\w ?=|[A-Z_]{3}:|\w["']:) ?["']?\Z""")
-_SPEAKS_OF_CHECKSUMS = re.compile(r"(?i)(?:hash|sha-?\d|md5|checksum|digest|cache)[^\0]*\Z")
-_OTHER_KEY = re.compile(
-    r"(?i)(?:public|cache|idempotency|host|gpg|primary) key|commit (?:that|for)"
+_ASSIGNED = lazy(r"""(?:\w ?=|[A-Z_]{3}:|\w["']:) ?["']?\Z""")
+_IN_AN_ADDRESS = lazy(r"\w[/@#_.-]\Z")
+# A variable, a header, an option or an argument that sets a library up.
+_SETTING = lazy(
+    r"""(?:[A-Z_]{3}(?: ?=|:)|\b[Xx]-[\w-]+["']?:| -[tk]|(?:init|start|configure)\() ?["']?\Z"""
 )
-_INTRODUCES = re.compile(
-    r"""(?:\bis|\bwas|\bto|[:=：是為为]|[Kk]ey|[Tt]oken|[Ss]ecret)[\s"'`*(]*\Z"""
-)
+_SPEAKS_OF_COMMITS = lazy(r"(?i)\b(?:commit|bug|broke|fix|regress|introduc|landed|branch)")
+_SPEAKS_OF_ACCESS = lazy(r"(?i)login |authenticat|authori[sz]|licen[cs]e|\b(?:keys|tokens|dsn)\b")
+_SPEAKS_OF_CHECKSUMS = lazy(r"(?i)(?:hash|sha-?\d|md5|checksum|digest|cache)[^\0]*\Z")
+_OTHER_KEY = lazy(r"(?i)(?:public|cache|idempotency|host|gpg|primary)[ _-]key|commit (?:that|for)")
+_INTRODUCES = lazy(r"""(?:\bis|\bwas|\bto|[:=：是為为]|[Kk]ey|[Tt]oken|[Ss]ecret)[\s"'`*(]*\Z""")
 
 
 class RandomText:
@@ -84,17 +94,30 @@ class RandomText:
                     yield Found(kind, part)
                 elif _is_labelled(before, after, is_id) or (is_id and _is_a_checksum(text, start)):
                     self.harmless.add(part)
-                elif not is_id or text.source is Source.SECRETS or _could_be_a_key(part):
+                elif not is_id or _could_be_a_key(text, start, part):
                     self._doubtful[part] = None
 
     def unexplained(self) -> Iterator[Found]:
         return (Found(KIND, part) for part in self._doubtful if part not in self.harmless)
 
 
-def _could_be_a_key(part: str) -> bool:
-    """Hexadecimal text, but not a UUID or a commit's hash, whole or shortened."""
-    digits = len(part.removeprefix("0x"))
-    return "-" not in part and digits >= _SHORTEST_KEY_IN_HEX and digits != _COMMIT
+def _could_be_a_key(text: Text, start: int, part: str) -> bool:
+    """For hexadecimal text or a UUID that has no label. Most that have an id's length are one."""
+    digits = 0 if "-" in part else len(part.removeprefix("0x"))
+    if text.source is Source.SECRETS or _SHORTEST_KEY_IN_HEX <= digits != _COMMIT:
+        return True
+    before = line_before(text.data, start, 120)
+    if is_labelled_ordinary(before) or _IN_AN_ADDRESS.search(before) or _OTHER_KEY.search(before):
+        return False
+    after = line_after(text.data, start + len(part), 60)
+    if not names_before(before + after):  # the line above introduces it
+        before = text.data[max(0, start - 120) : start].rpartition("\0")[2]
+    is_setting = _SETTING.search(before[-40:]) or (digits >= 20 and before[-1:] in ('"', "'"))
+    words = f"{before} {after}"
+    if digits == _COMMIT and not is_setting and _SPEAKS_OF_COMMITS.search(words):
+        return False
+    is_spoken_of = text.source is Source.AFTER_TALK_OF_ONE or has_telling_word(words)
+    return bool(is_setting or is_spoken_of or _SPEAKS_OF_ACCESS.search(words))
 
 
 def _has_harmless_place(before: str, after: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import Found, Text
 
 # Looser than the scanner's rules, which want today's exact lengths, checksums and companions.
@@ -26,12 +27,12 @@ _SHAPES = {
     r"|(?:xai|pplx)-[^\W_]{30,}|hv[sb]\.[\w-]{24,}|AGE-SECRET-KEY-1[A-Z\d]{50,}",
 }
 _KINDS = list(_SHAPES)
-_TOKEN = re.compile(r"(?<![^\W_])(?:" + "|".join(f"({shape})" for shape in _SHAPES.values()) + ")")
+_TOKEN = lazy(r"(?<![^\W_])(?:" + "|".join(f"({shape})" for shape in _SHAPES.values()) + ")")
 _SHORTEST_TOKEN = 16
-_WORDS = re.compile(r"(?:[_-][a-z]{2,12}){3}\Z|(?i:example|your)")
+_WORDS = lazy(r"(?:[_-][a-z]{2,12}){3}\Z|(?i:example|your)")
 
 # Between the lines of a key there may be quotes, `+`, spaces, or a header such as `Proc-Type:`.
-_KEY = re.compile(
+_KEY = lazy(
     r"-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"((?:[^\0]{0,100}?[A-Za-z\d+/=]{40,}+)+(?:[^\w\0]{1,20}[A-Za-z\d+/=]+(?=[^\w\0]*--END))?)"
 )

@@ -4,13 +4,16 @@ import re
 
 from ccsd.claude import tools
 from ccsd.share.secrets.names import SPEAKS_OF_A_PASSWORD, has_telling_word
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import Source
 
 _SECRET_FILES = {
     "environment": r"[\w.-]*\.env(?:rc)?(?:\.(?!example|sample|template|dist)[\w-]+)*|\.dev\.vars",
     "logins": r"[._](?:netrc|pgpass|my\.cnf|npmrc|pypirc|git-credentials|htpasswd|s3cfg|boto)"
-    r"|shadow|userlist\.txt|rclone\.conf",
-    "a tool's settings": r"\.docker/config\.json|\.kube/config|kubeconfig|gh/hosts\.yml",
+    r"|shadow|userlist\.txt|rclone\.conf|\.(?:authinfo|msmtprc|fetchmailrc|erlang\.cookie)"
+    r"|(?:auth|logins?|accounts)\.(?:txt|json|toml|csv)|wpa_supplicant\.conf|users\.acl",
+    "a tool's settings": r"\.docker/config\.json|\.kube/config|kubeconfig|gh/hosts\.yml"
+    r"|\.bundle/config|\.(?:terraformrc|sentryclirc|databrickscfg)|vault\.ya?ml",
     "keys": r"id_(?:rsa|dsa|ecdsa|ed25519)|[\w.-]+\.(?:key|pem|ppk|tfvars|tfstate)",
     "a telling name": r"[\w.-]*(?:secret|credential|creds|passw|[._-]pass|token|api[_-]?key)s?"
     r"(?:or)?d?s?(?:[_-]\w+)?(?:\.(?:txt|json|ya?ml|toml|ini|conf|cfg|csv|properties))?"
@@ -40,26 +43,28 @@ _CHECKSUMS = (
     r"(?:sha\d*|md5|b[23]|ck)sum|md5|openssl (?:dgst|sha|md5)|hashlib|Get-FileHash"
     r"|docker|podman|crictl|git|[\w.-]+[.-]lock(?:\.\w+)?|go\.sum|SHA256SUMS"
 )
-_CODE = re.compile(
+_CODE = lazy(
     r"\.(?:py|pyi|go|rs|[cm]?[jt]sx?|java|kt|scala|swift|rb|php|cs|c|h|cc|cpp|hpp|dart|exs?|lua)\Z"
 )
 _FILE = "|".join(_SECRET_FILES.values())
-_SECRET_FILE = re.compile(rf"(?i)(?:^|[/\\])(?:{_FILE})\Z")
-_SECRET_COMMAND = re.compile(rf"(?<![\w-])(?:{'|'.join(_SECRET_COMMANDS.values())})", re.M)
-_CHECKSUM = re.compile(rf"(?<![\w.-])(?:{_CHECKSUMS})(?![\w.-])")
-_READS_OR_WRITES = re.compile(
+_SECRET_FILE = lazy(rf"(?i)(?:^|[/\\])(?:{_FILE})\Z")
+_SECRET_COMMAND = lazy(rf"(?<![\w-])(?:{'|'.join(_SECRET_COMMANDS.values())})", re.M)
+_CHECKSUM = lazy(rf"(?<![\w.-])(?:{_CHECKSUMS})(?![\w.-])")
+_READS_OR_WRITES = lazy(
     r"(?:\b(?:cat|head|tail|bat|less|sed|awk|cut|jq|yq|tee) |> ?(?=\S+(?:$| [<|;&])))([^|;&\n]*)",
     re.M,
 )
-_HERE_DOCUMENT = re.compile(r"(?s)(<<-? ?['\"]?(\w+)[^\n]*).*?(?:\n\2\b|\Z)")
-_SEARCHES = re.compile(r"\b(?:grep|rg)\b(?: -\S+)* (?:'[^']*'|\"[^\"]*\"|\S+)([^|;&\n]*)")
-_ASKS_FOR_ONE = re.compile(
+_HERE_DOCUMENT = lazy(r"(?s)(<<-? ?['\"]?(\w+)[^\n]*).*?(?:\n\2\b|\Z)")
+_SEARCHES = lazy(r"\b(?:grep|rg)\b(?: -\S+)* (?:'[^']*'|\"[^\"]*\"|\S+)([^|;&\n]*)")
+_ASKS_FOR_ONE = lazy(
     r"(?i)\b(?:paste|provide|send|give me|share|enter|tell me|you have|need (?:the|your|an?)|what)"
     r"\b(?:(?![.?!]\s).){0,80}?(?<![a-z])(?:password|passphrase|secret|token|key|credential"
     r"|pin)s?(?![a-z])"
     r"|(?:password|secret|token|key)[^.?\n]{0,60}[.?]? (?:\w+ ){0,3}(?:paste|send|share) it"
     r"|[請请需].{0,30}(?:密[碼码鑰钥]|金鑰|令牌|key|token)"
 )
+_ASKS_FOR_AN_ID = lazy(r"(?i)\b(?:commit|revision|hash|id)\b[^.?]*\?")
+_SPEAKS_OF_A_KEY = lazy(r"(?i)\b(?:token|key)\b")
 _LONGEST_COMMAND = 2000
 _END_OF_A_REPLY = 300
 
@@ -99,7 +104,10 @@ def of_answer(question: str) -> Source:
     end = question[-_END_OF_A_REPLY:]
     if _ASKS_FOR_ONE.search(end):
         return Source.SECRETS
-    return Source.AFTER_TALK_OF_ONE if SPEAKS_OF_A_PASSWORD.search(end) else Source.UNKNOWN
+    if _ASKS_FOR_AN_ID.search(end):
+        return Source.UNKNOWN
+    is_spoken_of = SPEAKS_OF_A_PASSWORD.search(end) or _SPEAKS_OF_A_KEY.search(end)
+    return Source.AFTER_TALK_OF_ONE if is_spoken_of else Source.UNKNOWN
 
 
 def lines_from_secret_files(output: str) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.values import is_made_of_words
 
 # Joins the texts of one batch. No rule matches across it.
@@ -15,22 +16,20 @@ SEPARATOR = "\n\0\n"
 # A value in quotes, or a bare one. A quote inside a value does not end it, nor does an accented
 # or Cyrillic letter; Chinese prose and the end of bold type do. `value_of` reads the match.
 BARE = r"""(?:(?!\*\*\W)[!#-&(-_a-~À-ӿ]|(?<=[\w!#$%&@^~])["'`](?=[A-Za-z\d!#$%&@^~]))"""
-VALUE = re.compile(
+VALUE = lazy(
     r"""(?:[bfru@N]?(?:"(?="\w))?(?P<quote>["'`])(?P<quoted>(?!(?P=quote))[^\n\0]{1,500}?)(?P=quote)"""
     rf"""(?![A-Za-z\d!#$%*@^~])|(?P<bare>(?>{BARE}{{1,200}})))"""
 )
-_NEXT_FIELD = re.compile(
-    r"[;&,][A-Za-z_][A-Za-z_-]+=|;(?:User|Initial|Data|Integrated)$|</[\w:.-]+>"
-)
+_NEXT_FIELD = lazy(r"[;&,][A-Za-z_][A-Za-z_-]+=|;(?:User|Initial|Data|Integrated)$|</[\w:.-]+>")
 _CLOSING = ",;.:)]}\\"
 
 # What Read, `cat -n` and grep put before a line.
-_READ_NUMBER = re.compile(r"\n *+\d++(?:→|\t|[:-](?!\d))")
+_READ_NUMBER = lazy(r"\n *+\d++(?:→|\t|[:-](?!\d))")
 # Not the `host:port:` of a line in `.pgpass`.
-_GREP_PLACE = re.compile(
+_GREP_PLACE = lazy(
     r"\n(?=[\w@-]*+[./])(?:[\w./@-]++:\d++:(?![\w*-]++:[\w*]++:)|[\w./@-]{3,200}?-\d++-(?!\d))"
 )
-_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+_COLOUR = lazy(r"\x1b\[[\d;]*[mK]")
 _ESCAPES = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t", '\\"': '"'}
 LONGEST_LEAD = 24
 _SPACED = bytes.maketrans(b"?\0\1", b"  ?")
@@ -44,7 +43,7 @@ class Source(Enum):
     CODE = auto()  # a bare word is a variable here
     CHECKSUMS = auto()  # hexadecimal text is expected here
     SEARCH = auto()  # each line may come from another file
-    AFTER_TALK_OF_ONE = auto()  # a prompt, after a reply that speaks of a password
+    AFTER_TALK_OF_ONE = auto()  # a prompt, after a reply that speaks of a password or a key
     SECRETS = auto()  # whatever could be a secret is one
 
 
@@ -105,7 +104,7 @@ class Text:
     def offsets(self, words: str) -> list[int]:
         """Where any of `words` stands, in any case and in order. `|` separates them."""
         if words not in self._offsets:
-            # One literal at a time: `re` finds that ten times as fast as a choice of several.
+            # One literal at a time is ten times as fast as a pattern with a choice of several.
             found = map(self.offsets, words.split("|")) if "|" in words else [self._find(words)]
             self._offsets[words] = sorted(chain.from_iterable(found))
         return self._offsets[words]
@@ -113,10 +112,17 @@ class Text:
     def _find(self, word: str) -> list[int]:
         if word.startswith(" -") and len(word) > 2:  # options are many, and share one search
             return [at for at in self.offsets(" -") if self._lower.startswith(word, at)]
-        if not word.isascii() and word[0] not in self.data:
+        if not word.isascii() and max(word) not in self._lower_letters:
             return []
-        matches = re.finditer(re.escape(word), self._lower if word.isascii() else self.data)
-        return [match.start() for match in matches]
+        spelling, found, at = self._lower if word.isascii() else self._lower_letters, [], -1
+        while (at := spelling.find(word, at + 1)) >= 0:
+            found.append(at)
+        return found
+
+    @cached_property
+    def _lower_letters(self) -> str:
+        """Empty if all of them are English. İ is the one letter that would become two."""
+        return "" if self.data.isascii() else self.data.replace("İ", "I").lower()
 
     def lines(self, words: str) -> Iterator[tuple[int, int]]:
         """The start and end of each line that holds one of `words`."""

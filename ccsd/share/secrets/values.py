@@ -5,6 +5,9 @@ import string
 from functools import lru_cache
 from itertools import pairwise, product
 
+from ccsd.share.secrets.patterns import lazy
+from ccsd.share.secrets.vocabulary import is_working_word
+
 # Each letter, and those that follow it in 98% of the words of Python's standard library and two Go
 # projects, plus a few abbreviations such as `db` and `pw`. Half of all random pairs are missing.
 _FOLLOWERS = """
@@ -20,21 +23,19 @@ _IN_WORDS = {(a, b) for x, y in _PAIRS for a, b in ((x, y), (x.upper(), y), (x.u
 _ALNUM = string.ascii_letters + string.digits
 _COUNTED = set(product(_ALNUM, repeat=2)) - set(product(string.digits, repeat=2))
 # Where `camelCase` starts a new word, which is no sign of randomness.
-_HUMP = re.compile(
-    r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z]{3}|[A-Z][a-z][A-Z][a-z]{2})"
-)
+_HUMP = lazy(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z]{3}|[A-Z][a-z][A-Z][a-z]{2})")
 _JUDGED = 200  # characters of a longer value
 
 # Digits that are part of a word.
-_TECHNICAL = re.compile(
-    r"(?i:sha|base|utf|u?int|float|aes|rfc|iso|argon|pbkdf|oauth|http|ipv|tls|pkcs|python|chacha)"
-    r"-?\d{1,5}(?:id|url)?(?![a-z\d])"
+_TECHNICAL = lazy(
+    r"(?i:sha|base|utf|u?int|float|aes|rfc|iso|argon|pbkdf|oauth|http|ipv|tls|pkcs|python|chacha"
+    r"|latin|linux|imap)-?\d{1,5}(?:id|url)?(?![a-z\d])"
     r"|(?:(?<![A-Za-z\d])|(?<=[a-z]{3})(?=[A-Z]))"  # short ones only at the start of a word
-    r"(?i:(?:md|[rhep]s|ed|arm|amd|win|ec|go|[psvx])\d{1,5}|k8s|e2e|i18n|2fa)(?![a-z\d])"
+    r"(?i:(?:md|[rhep]s|ed|arm|amd|win|ec|go|[psvx])\d{1,5}|k8s|b64(?:enc|dec)?|e2e|i18n|2fa)(?![a-z\d])"
 )
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _ULID = r"0[0-7][\dA-HJKMNP-TV-Z]{24}"
-ID = re.compile(rf"(?i:{_UUID}|(?:0x)?(?=\d*[a-f])[\da-f]{{16,}})|{_ULID}")
+ID = lazy(rf"(?i:{_UUID}|(?:0x)?(?=\d*[a-f])[\da-f]{{16,}})|{_ULID}")
 
 _NAME = r"[A-Za-z_][\w.:-]*"
 _CHAIN = r"[&*!$(\[\]{]*[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)"
@@ -81,7 +82,7 @@ OTHER_THINGS = {
     "^[a-z0-9]+$": r".*(?:\\[dswb.(|]|\[\^|a-z|0-9|\.[*+]).*",
 }
 _PLACEHOLDER, _LOCATION, _CODE, _OTHER_THING = (
-    re.compile("|".join(table.values())) for table in (PLACEHOLDERS, LOCATIONS, CODE, OTHER_THINGS)
+    lazy("|".join(table.values())) for table in (PLACEHOLDERS, LOCATIONS, CODE, OTHER_THINGS)
 )
 _KEYWORDS = frozenset(
     """
@@ -92,10 +93,22 @@ _KEYWORDS = frozenset(
     omit inherit error failed done ok success todo not n/a
     """.split()
 )
-_SEPARATORS = re.compile(r"[_+/.~=-]")
-_ONE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
-_COMMITS = re.compile(r"[\da-f]{6,15}(?:[~^]\d*)?(?:\.{2,3}\w+)?")
-_SYMBOL = re.compile(r"[!#$%&*@^~+?]")
+_SEPARATORS = lazy(r"[_+/.~=-]")
+_ONE_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+")
+_COMMITS = lazy(r"[\da-f]{6,15}(?:[~^]\d*)?(?:\.{2,3}\w+)?")
+# Words, with digits for some letters or a sign between them, and then perhaps a number and a sign.
+_WORDS_AND_NUMBER = lazy(
+    r"([A-Za-z](?:[A-Za-z]|[013457]{1,2}(?=[a-z]|_\d)"
+    r"|(?:[-_.+ ]|\d{1,4}-|-\d{1,4}-)(?=[A-Za-z]))++)"
+    r"[-_.!@#$%&*+]?(\d{0,6})[!@#$%&*?]{0,2}"
+)
+# Hexadecimal text, and names in code: `amber_otter`, `amber.Otter32`, `amberOtter`, `TestOtter2`.
+_NO_PHRASE = lazy(
+    r"^[\da-f]+\Z|^\D*[_.]\D*\Z|^[a-z]+\.[A-Z]|^\D*[a-z][A-Z][A-Za-z-]*\Z|^(?:Test|Benchmark)[A-Z]"
+)
+_AS_LETTERS = str.maketrans("013457", "oieast")
+_RECOVERY_CODE = lazy(r"(?=.*\d)(?:[^\W_]{3,6}(?:[ -][^\W_]{3,6}){1,3}|[^\W_]{6,16})")
+_SYMBOL = lazy(r"[!#$%&*@^~+?]")
 
 
 def _breaks(value: str) -> tuple[int, int]:
@@ -210,3 +223,41 @@ def looks_like_password(value: str) -> bool:
         return has_digit or not value.islower()
     is_capitalised = value[0].isupper() and not value.isupper()
     return len(value) >= 7 and has_digit and (value.isalnum() or is_capitalised)
+
+
+@lru_cache(1 << 14)
+def _own_words(value: str) -> tuple[int, int, bool]:
+    """How many words it has, how many of them name nothing at work, and whether it has digits."""
+    match = _WORDS_AND_NUMBER.fullmatch(value)
+    if not match or _NO_PHRASE.search(value) or _TECHNICAL.search(value) or is_location(value):
+        return 0, 0, False
+    letters = re.sub(r"\d+-", "-", match[1]).translate(_AS_LETTERS)
+    words = [word.lower() for word in _ONE_WORD.findall(letters)]
+    own = [word for word in words if not is_working_word(word) and re.search("[aeiouy]", word)]
+    return len(words), len(own), re.search(r"[\d!]", value) is not None
+
+
+def is_made_up(value: str) -> bool:
+    """It has only words that name nothing at work: `amberotter`, `amber-otter`, `Otter99`."""
+    words, own, has_digits = _own_words(value)
+    is_long = len(value) >= (7 if has_digits else 9) and not value.isupper()
+    is_participle = value.isalpha() and value.endswith(("ed", "ing", "ly"))
+    is_english = is_participle or (words == 2 and " " in value)
+    return is_long and words == own > 0 and not (is_english or is_placeholder(value))
+
+
+def is_passphrase(value: str) -> bool:
+    """Several words, most of which name nothing at work: `amber-otter-41`, `red-fox-den`."""
+    words, own, has_digits = _own_words(value)
+    is_sentence = " " in value and own < words
+    return own >= (2 if has_digits else 3) and own * 3 >= words * 2 and not is_sentence
+
+
+def is_likely(value: str) -> bool:
+    """Enough where a secret is to be expected, though no name points at it."""
+    is_word_and_number = is_made_up(value) and re.search(r"\d\d|!", value) is not None
+    return looks_like_password(value) or is_passphrase(value) or is_word_and_number
+
+
+def is_recovery_code(value: str) -> bool:
+    return _RECOVERY_CODE.fullmatch(value) is not None

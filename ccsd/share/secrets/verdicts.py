@@ -9,16 +9,18 @@ from dataclasses import dataclass
 
 from ccsd.share.secrets import values
 from ccsd.share.secrets.names import STAND_IN, Meaning, has_telling_word
+from ccsd.share.secrets.patterns import lazy
 from ccsd.share.secrets.text import Source
 
 ERASE, KEEP = True, False
 
-PROSE = re.compile(
+PROSE = lazy(
     r"(?i)\b(?:an?|the|of|to|for|is|if|or|be|in|as|not?|with|must|your|user|str|string|optional)\b"
 )
 _NOUN = r"[\w-]{7,}(?<!ed|ly|al|ry)(?<!ing|ent|ble|ive|ect|lid|ank|ure|ext|ate)"
-_STATES = re.compile(r" (?:is|was)(?: now| still)?:? \W?\Z|[是為为：「“]")
-_VARIABLE_FOR_A_KEY = re.compile(r"(?:API|ACCESS|AUTH|MASTER|ENCRYPTION|SIGNING)_?KEY|_TOKEN")
+IS = "is|was|ist|lautet|est|es|é|è|är|это"
+_STATES = lazy(rf" (?:{IS})(?: now| still)?:? \W?\Z|[是為为は은는：「“]")
+_VARIABLE_FOR_A_KEY = lazy(r"(?:API|ACCESS|AUTH|MASTER|ENCRYPTION|SIGNING)_?KEY|_TOKEN")
 
 
 @dataclass(slots=True)
@@ -49,6 +51,14 @@ class Field:
     @property
     def is_stand_in(self) -> bool:
         return self.is_telling or STAND_IN.search(self.value) is not None
+
+    @property
+    def is_own_word(self) -> bool:
+        return values.is_made_up(self.value) and not self.is_stand_in and not self.is_(r".*-\d")
+
+    @property
+    def is_stated(self) -> bool:
+        return _STATES.search(self.sign) is not None
 
     @property
     def is_shell(self) -> bool:
@@ -113,12 +123,29 @@ IN_PROSE: Table = {
         ERASE,
         lambda f: values.looks_like_password(f.value) and values.looks_random(f.value),
     ),
+    "the token is amber-otter-41": (ERASE, lambda f: values.is_passphrase(f.value)),
+    'key = bytes("amberotter")': (
+        ERASE,
+        lambda f: f.form == "wrapped" and f.is_own_word,
+    ),
+    'password = read("line-2")': (
+        KEEP,
+        lambda f: f.form == "wrapped" and not values.is_likely(f.value),
+    ),
     "the token is version2": (KEEP, lambda f: not f.meaning.is_chosen or f.name.lower() == "pass"),
     "the password is hunter2": (ERASE, lambda f: values.could_be_password(f.value)),
     "the password is 48151623": (ERASE, lambda f: f.is_(r"\d{6,}")),
-    "the password manager": (KEEP, lambda f: not _STATES.search(f.sign) or f.is_telling),
+    "the password is amberotter, sadly": (
+        ERASE,
+        lambda f: f.is_own_word and (f.is_stated or f.is_quoted or f.is_yaml or f.sign == " to "),
+    ),
+    "connect Office password amberotter": (
+        ERASE,
+        lambda f: f.is_own_word and f.ends_line and not PROSE.search(f.before + f.sign),
+    ),
+    "the password manager": (KEEP, lambda f: not f.is_stated or f.is_telling),
     "the password is `lantern`": (ERASE, lambda f: f.is_quoted or not f.sign.isascii()),
-    "the password is marmalade.": (ERASE, lambda f: f.after in ("", ".") and f.is_(_NOUN)),
+    "the password is lantern.": (ERASE, lambda f: f.after in ("", ".") and f.is_(_NOUN)),
     "the password is stored": (KEEP, lambda f: True),
 }
 # Tokens and keys, which are no words, and whose names code also uses for other things.
@@ -129,6 +156,11 @@ ISSUED: Table = {
             f.name.lower() == "key" and f.is_(rf"[\w/.-]+[:/-](?:{values.ID.pattern})(?:\.\w+)*")
         ),
     ),
+    "token: amber-otter-den": (ERASE, lambda f: values.is_passphrase(f.value)),
+    "SIGNING_KEY=amberotter": (
+        ERASE,
+        lambda f: (f.is_quoted or f.is_shell) and len(f.name) > 4 and f.is_own_word,
+    ),
     "token: access-2": (KEEP, lambda f: f.is_(r"[a-z_-]+\d")),
     "key: customer42": (
         KEEP,
@@ -137,7 +169,7 @@ ISSUED: Table = {
             and (f.is_(r"[a-z_-]{,14}\d*") or not values.looks_like_password(f.value))
         ),
     ),
-    "token: blue-otter-41": (
+    "token: build-41-x": (
         ERASE,
         lambda f: len(f.value) >= 8 and values.could_be_password(f.value),
     ),
