@@ -5,10 +5,10 @@ import random
 
 import pytest
 
-from tests.share.corpus import first, second, third
+from tests.share.corpus import fifth, first, fourth, second, third
 from tests.share.test_exporting import export
 
-SETS = [first, second, third]
+SETS = [first, second, third, fourth, fifth]
 SHORTEST_LEAK = 12
 
 

@@ -69,6 +69,7 @@ def test_random_text_goes_without_any_context(alphabet):
         ("Read", {"file_path": "/srv/app/Cargo.lock"}, Source.CHECKSUMS),
         ("Bash", {"command": "cd app && head -3 config/master.key"}, Source.SECRETS),
         ("Bash", {"command": "ls -l config/master.key"}, Source.UNKNOWN),
+        ("Bash", {"command": "jq '.a | .b' terraform.tfstate"}, Source.SECRETS),
         ("Bash", {"command": "gh auth token"}, Source.SECRETS),
         ("Bash", {"command": "cat > a.md <<EOF\nrun gh auth token\nEOF"}, Source.UNKNOWN),
         ("Bash", {"command": "grep -rn token src"}, Source.SEARCH),

@@ -1,4 +1,4 @@
-"""Secrets that no name points at, each kind of value in each kind of place, and their look-alikes."""
+"""Secrets that no name points at, each kind in each kind of place, and their look-alikes."""
 
 import random
 import uuid
@@ -68,6 +68,11 @@ SECRET = {
     "Пароль: @@": PLAIN,
     "パスワードは@@です": PLAIN,
     "비밀번호는 @@ 입니다": PLAIN,
+    "changed the password to @@ yesterday": PLAIN,
+    "BASIC_AUTH=ops:@@": PLAIN,
+    "cy.get('#password').type('@@')": PLAIN,
+    "the verification code is @@": CODES[:1],
+    "seed phrase:\n\n@@": [" ".join(RNG.sample(WORDS, 12))],
     "вот ключ от API @@": IDS,
 }
 IN_A_FILE_OF_SECRETS = ["SMTP=@@\nPORT=1", "ann:@@\nbob:x", '"app" "@@"\n', 'GEMS: "me:@@"\n']

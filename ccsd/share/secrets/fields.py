@@ -129,6 +129,8 @@ def _telling_names(text: Text) -> Iterator[tuple[int, int, Meaning]]:
             name = data[start:end]
             if name.lower() == "key":  # as in "cache key" and "public key"
                 name = f"{''.join(line_before(data, start, 16).split(' ')[-2:])} key"
+            elif data[start : end + 3].lower() == "secret id":  # as Vault and Nomad print it
+                name, end = "secret id", end + 3
             if meaning := meaning_of(name):
                 yield start, end, meaning
 

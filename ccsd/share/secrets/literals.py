@@ -26,7 +26,7 @@ _ENDINGS = (
 _NUMBERED_THING = lazy(r"[A-Za-z]{,7}(?!123)\d{1,3}|[A-Za-z]{,10}\d|[a-z]+-\d+|[a-z-]{,8}-\d")
 _SYMBOL_IN_A_WORD = lazy(r"[!#$%&*@^](?<=[A-Za-z\d].)")
 _LITERAL = lazy(r"""(?<![\w"'])(["'])([^\n"']{16,128}+)\1""")
-_WITH_SYMBOLS = lazy(r"""(?<![^\s"'`=:>])[\w!#$%&*@^+?=()~-]{8,64}+(?![^\s"'`,.])""")
+_WITH_SYMBOLS = lazy(r"""(?<![^\s"'`=:>])[\w!#$%&*@^+?=()~-]{8,64}+(?![^\s"'`,.\\])""")
 # Bold type, a URL's query, a call, a version, an issue, a variable or a decorator.
 _IS_SYNTAX = lazy(
     r"\*\*\Z|%(?:2[0F]|3[AD])|(?:^|&)[a-z_]{3,}=|@sha\d|\w\(\)|^[^A-Z]*@\d+\Z|@v\d+\Z|[a-z]#\d+\Z|^[$%#@&*(]"

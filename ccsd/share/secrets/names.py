@@ -78,10 +78,11 @@ _AFTER = frozenset(
 )
 # The last word of a name for something that looks random but opens nothing.
 _HARMLESS = lazy(
-    r"ids?|[ug]?uid|ulid|oid|sha\d*(?:sum)?|md5(?:sum)?|(?:check)?sums?|hash(?:es)?|digest|e?tag"
-    r"|commits?|rev(?:ision)?|integrity|fingerprint|thumbprint|trace(?:parent)?|span|request|blobs?"
-    r"|tree|parent|object|container|image|version|ref|head|branch|serial|tx|transaction|session"
-    r"|h1|zh|gist|cursor|nonce|revert|rebase|bisect|merged?|checkout|pick|git|gpg|deployed"
+    r"(?:trace|span|request)?ids?|[ug]?uid|ulid|oid|sha\d*(?:sum)?|md5(?:sum)?|(?:check)?sums?|hash(?:es)?"
+    r"|digest|e?tag|commits?|rev(?:ision)?|integrity|fingerprint|thumbprint|trace(?:parent)?"
+    r"|span|request|blobs?|tree|parent|object|container|image|version|ref|head|branch|serial|tx"
+    r"|transaction|session|h1|zh|gist|cursor|nonce|revert|rebase|bisect|merged?|checkout|pick"
+    r"|git|gpg|deployed"
 )
 _ORDINARY_FIELD = lazy(
     r"user(?:name)?|host(?:name)?|name|database|db|region|bucket|tenant|subscription|account|org"

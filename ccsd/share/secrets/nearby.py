@@ -68,7 +68,8 @@ def near_a_telling_word(text: Text) -> Iterator[Found]:
             read = max(read, end)
             for match in _SET_APART.finditer(data, start, end):
                 at, value = match.start(2 if match[2] else 3), match[2] or match[3]
-                if values.is_made_up(value) or values.is_passphrase(value):
+                is_user = match[2] and word[0].lower() == "login"
+                if values.is_passphrase(value) or (values.is_made_up(value) and not is_user):
                     if not is_labelled_ordinary(line_before(data, at, 40)):
                         yield found_at("password", data, at, value)
             if groups := _APP_PASSWORD.search(data, word.end(), min(last, word.end() + 60)):

@@ -114,7 +114,9 @@ PLACES = [
         "p",
     ),
     _option("redis-cli -a <secret>", "redis-cli|valkey-cli", "a", " "),
-    _option("sqlcmd -P <secret>", r"sqlcmd|bcp|isql|mosquitto_\w+|ipmitool|zip|unzip", "P"),
+    _option(
+        "sqlcmd -P <secret>", r"sqlcmd|bcp|isql|mosquitto_\w+|ipmitool|zip|unzip|security", "P"
+    ),
     _option("ldapsearch -w <secret>", r"ldap[a-z]+|security add-[\w-]+", "w"),
     _option("ssh-keygen -N <secret>", "ssh-keygen", "NP", " "),
     _option("openssl enc -k <secret>", "openssl", "kK", " "),
@@ -221,6 +223,13 @@ PLACES = [
         "use <secret> as the password",
         "pass",
         r"(?<![\w-])([\w-]{9,60}+) (?:as|is) (?:the|my|its) (?:\w+ )?pass(?:word|phrase)\b",
+        _chosen,
+    ),
+    Place(
+        "password",
+        "BASIC_AUTH=me:<secret>",
+        "auth|base64",
+        r"""(?:AUTH\w*[=:] ?|echo -n )["']?[\w.@-]+[:/]([^\s"']+)""",
         _chosen,
     ),
     Place(

@@ -64,7 +64,10 @@ _SETTING = lazy(
 _SPEAKS_OF_COMMITS = lazy(r"(?i)\b(?:commit|bug|broke|fix|regress|introduc|landed|branch)")
 _SPEAKS_OF_ACCESS = lazy(r"(?i)login |authenticat|authori[sz]|licen[cs]e|\b(?:keys|tokens|dsn)\b")
 _SPEAKS_OF_CHECKSUMS = lazy(r"(?i)(?:hash|sha-?\d|md5|checksum|digest|cache)[^\0]*\Z")
-_OTHER_KEY = lazy(r"(?i)(?:public|cache|idempotency|host|gpg|primary)[ _-]key|commit (?:that|for)")
+_OTHER_KEY = lazy(
+    r"(?i)(?:public|cache|idempotency|host|gpg|primary|using \w+)[ _-]key|commit (?:that|for)"
+    r"|\bsigningkey = \Z"
+)
 _INTRODUCES = lazy(r"""(?:\bis|\bwas|\bto|[:=：是為为]|[Kk]ey|[Tt]oken|[Ss]ecret)[\s"'`*(]*\Z""")
 
 
@@ -180,7 +183,8 @@ def _has_random_cases(segment: str) -> bool:
 
 
 def _is_word(segment: str) -> bool:
-    return len(segment) > 2 and is_ordinary(segment) and (len(segment) > 8 or segment.islower())
+    is_long = len(segment) > (8 if segment.istitle() or segment.isupper() else 11)
+    return len(segment) > 2 and is_ordinary(segment) and (is_long or segment.islower())
 
 
 def _is_random(value: str) -> bool:

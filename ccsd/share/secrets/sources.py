@@ -51,7 +51,8 @@ _SECRET_FILE = lazy(rf"(?i)(?:^|[/\\])(?:{_FILE})\Z")
 _SECRET_COMMAND = lazy(rf"(?<![\w-])(?:{'|'.join(_SECRET_COMMANDS.values())})", re.M)
 _CHECKSUM = lazy(rf"(?<![\w.-])(?:{_CHECKSUMS})(?![\w.-])")
 _READS_OR_WRITES = lazy(
-    r"(?:\b(?:cat|head|tail|bat|less|sed|awk|cut|jq|yq|tee) |> ?(?=\S+(?:$| [<|;&])))([^|;&\n]*)",
+    r"(?:\b(?:cat|head|tail|bat|less|sed|awk|cut|jq|yq|tee) |> ?(?=\S+(?:$| [<|;&])))"
+    r"((?:'[^'\n]*'|[^|;&\n])*)",
     re.M,
 )
 _HERE_DOCUMENT = lazy(r"(?s)(<<-? ?['\"]?(\w+)[^\n]*).*?(?:\n\2\b|\Z)")

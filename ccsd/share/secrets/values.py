@@ -90,7 +90,7 @@ _KEYWORDS = frozenset(
     object text varchar optional required unknown empty hidden value self this await new function
     option options flag flags argument parameter switch field prompt hashed encrypted lambda buffer
     set unset missing invalid incorrect expired sensitive masked filtered enabled disabled include
-    omit inherit error failed done ok success todo not n/a
+    omit inherit error failed done ok success todo not n/a files compat
     """.split()
 )
 _SEPARATORS = lazy(r"[_+/.~=-]")

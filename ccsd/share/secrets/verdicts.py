@@ -97,6 +97,12 @@ ANYWHERE: Table = {
         KEEP,
         lambda f: re.search(r"(?:arn:[\w-]+|:\d{12}):\Z", f.before),
     ),
+    "gpg: using RSA key 0A1B2C3D4E5F6A7B": (
+        KEEP,
+        lambda f: (
+            (f.name == "signingkey" or "gpg: " in f.before) and f.is_(r"[\dA-F]{16}|[\dA-F]{40}")
+        ),
+    ),
     "--- PASS: TestLogin": (KEEP, lambda f: f.is_test_result),
     "SALT = 'x7$K p!9zQ#m(L2v@w`3Jq8&kZ5'": (
         ERASE,
@@ -156,6 +162,7 @@ ISSUED: Table = {
             f.name.lower() == "key" and f.is_(rf"[\w/.-]+[:/-](?:{values.ID.pattern})(?:\.\w+)*")
         ),
     ),
+    "token: color.brand.500": (KEEP, lambda f: f.is_(r"(?:[a-z]+\.){2,}\d{1,3}")),
     "token: amber-otter-den": (ERASE, lambda f: values.is_passphrase(f.value)),
     "SIGNING_KEY=amberotter": (
         ERASE,
