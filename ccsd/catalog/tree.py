@@ -105,7 +105,7 @@ class Tree:
             name: folder.agent_owners.get(name)
             or layout.flat_agent_owner(f"{self.projects}/{folder_name}/{name}")
             for name in names
-            if layout.is_subagent(name)
+            if layout.is_subagent(name) and name.isprintable()
         }
         folder.beside = defaultdict(list)
         for name, owner in sorted(folder.agent_owners.items()):
