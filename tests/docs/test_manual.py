@@ -33,7 +33,7 @@ def test_every_link_leads_somewhere_and_the_readme_links_every_page():
 
 
 def test_every_request_is_documented():
-    tables = "".join(page.read_text().partition("## Requests")[2] for page in PAGES)
+    tables = (ROOT / "docs" / "protocol.md").read_text().partition("## Requests")[2]
     names = [request.__struct_config__.tag for request in HANDLERS]
     assert [name for name in names if f"`{name}`" not in tables] == []
 
