@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -21,7 +20,6 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="ccsd-") as scratch:
         scrub_environment(Path(scratch))
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
         bench = Bench((options.folder or Path(scratch)).resolve(), options.seed, options.scale)
         for name in options.names or known:
             print(f"\n== {name} (scale {bench.scale:g}, seed {bench.seed})", flush=True)

@@ -6,7 +6,6 @@ It is copied, not changed. fast-resume answers the same questions if it is on PA
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -68,7 +67,6 @@ def main():
     projects = options.home.resolve() / ".claude" / "projects"
     with tempfile.TemporaryDirectory(prefix="ccsd-") as scratch:
         scrub_environment(Path(scratch))
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
         bench = Bench(Path(scratch), seed=0, scale=1)
         with bench.home() as home:
             home.env |= QUIET_PEERS

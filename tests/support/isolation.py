@@ -22,6 +22,7 @@ def scrub_environment(folder):
     for name in list(os.environ):
         if (name.startswith(_SCRUBBED) or name in _TERMINAL) and not name.startswith("CCSD_TEST_"):
             del os.environ[name]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program has its bytecode
     hide_managed_settings()
     home, tools = folder / "home", folder / "bin"
     home.mkdir()
