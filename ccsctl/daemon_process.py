@@ -153,6 +153,8 @@ def merge_other_stores(locations: Locations) -> None:
                 for name in (Data.HOME, Data.FORMAT):
                     Path(data, name).unlink(missing_ok=True)
             sys.stderr.write(f"ccsd moved what {data} held into {locations.data}.\n")
+            if (key := Path(data, Data.SYNC_KEY)).exists():
+                sys.stderr.write(f"It had a backup of its own, whose key stays in {key}.\n")
 
 
 def stop_daemon(locations: Locations) -> bool:

@@ -1,6 +1,7 @@
 """`ccsctl uninstall`. Nothing is removed until every archived session is back."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ccsd.errors import CcsdError, describe
 from ccsd.locations import Data, Locations
 from ccsd.protocol.changes import Change, Restore
 from ccsd.protocol.sessions import ListSessions
+from ccsd.protocol.sync import SyncNow
 
 # Dedupe can archive a session between the restore and the stop, but never a restored one.
 _ROUNDS = 4
@@ -55,6 +57,9 @@ class Removal:
     def run(self) -> Iterator[Report]:
         if self.locations.other_data_folders():
             merge_other_stores(self.locations)
+        if self._owes_deletions():
+            with suppress(CcsdError):
+                self.ask(SyncNow())
         changes = self._restore_expired() if self.restore_expired else []
         for _ in range(_ROUNDS):
             if self._not_back():
@@ -71,6 +76,9 @@ class Removal:
             f"nothing was removed, because {self._not_back()[0]} did not go back; "
             "`ccsctl doctor` may say why"
         )
+
+    def _owes_deletions(self) -> bool:
+        return any(self._data.glob(f"{Data.SYNC_ERASURES}/[!.]*"))
 
     def _not_back(self) -> list[Path]:
         data = self._data
@@ -128,6 +136,8 @@ class Removal:
             )
         if (key := self._data / Data.SYNC_KEY).exists():
             yield Report("sync", "left", f"the backup, and its key in {key}")
+        if self._owes_deletions():
+            yield Report("sync", "left", "deleted sessions in the backup, until `ccsctl sync now`")
         for path in data_inventory.strangers(self._data, self._plugin.paths):
             yield Report("file", "left", str(path))
         for home, data in data_folders.other_homes(self.locations).items():

@@ -1,7 +1,7 @@
 """Which of other machines' sessions the catalog shows, and under which id.
 
-A version is hidden if another one has its newest turn. One that carries on a local session takes
-that session's id. If both went on separately, it gets an id that differs in its first 8 digits.
+A version is hidden if another one has its start and its newest turn. One that carries on a local
+session takes that session's id. Any other gets an id that differs in its first 8 digits.
 """
 
 from collections import defaultdict
@@ -20,13 +20,20 @@ def family_of(session_id: str) -> str:
 
 
 def has_turn(digests: bytes, turn: int) -> bool:
-    """Turns are only ever appended, so whoever has a version's newest turn has all of them."""
     return not turn or turn.to_bytes(8, "little") in digests
 
 
+def start_of(session: Session) -> int:
+    """The digest of its first message, or 0 if it has no turn."""
+    return session.summary.keys[0] if session.summary.newest_turn else 0
+
+
 def holds(fuller: Session, other: Session) -> bool:
-    turn = other.summary.newest_turn
-    return has_turn(fuller.summary.digests, turn) and bool(turn or fuller.id == other.id)
+    """Turns are only ever appended, so whoever has both ends of a version has all of it."""
+    digests, turn = fuller.summary.digests, other.summary.newest_turn
+    if not turn:
+        return fuller.id == other.id
+    return has_turn(digests, turn) and has_turn(digests, start_of(other))
 
 
 class RemoteSessions:
@@ -90,7 +97,9 @@ def _placed(session: Session, local: list[Session], taken: set[str]) -> Session:
 
 
 def _continues(session: Session, earlier: Session) -> bool:
-    return not earlier.error and has_turn(session.summary.digests, earlier.summary.newest_turn)
+    turn = earlier.summary.newest_turn
+    is_level = bool(turn) and turn == session.summary.newest_turn  # it only begins earlier
+    return not (earlier.error or is_level) and has_turn(session.summary.digests, turn)
 
 
 def _renamed(session: Session, new_id: str) -> Session:

@@ -111,6 +111,11 @@ class Copy:
         return bool(self.manifest.loss and self.manifest.loss.is_deliberate)
 
     @property
+    def is_edited(self) -> bool:
+        """Whether it is the version from before an edit."""
+        return bool(self.manifest.loss and self.manifest.loss.cause == "edited")
+
+    @property
     def stored_size(self) -> int:
         return sum(kept.stored_size for kept in list(self.files.values()))
 

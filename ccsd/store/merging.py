@@ -28,6 +28,20 @@ def merge(source: Path, target: Path) -> None:
     for path in [*(source / Data.SNAPSHOTS).glob("*/*.jsonl"), source / Data.HISTORY]:
         _append_lines(path, target / path.relative_to(source))
     _move_files(source / Data.SNAPSHOTS, target / Data.SNAPSHOTS)
+    _move_sync(source, target)
+
+
+def _move_sync(source: Path, target: Path) -> None:
+    """The key of a second backup stays where it is."""
+    ours, theirs = source / Data.SYNC_KEY, target / Data.SYNC_KEY
+    if not ours.exists() or (theirs.exists() and theirs.read_bytes() != ours.read_bytes()):
+        return
+    for name in (Data.SYNC_KEY, Data.SYNC_STATE, Data.SYNC_SETTINGS):
+        if (source / name).exists() and not (target / name).exists():
+            files.write_file(target / name, (source / name).read_bytes())
+    for area in (Data.SYNC_ERASURES, Data.SYNC_MACHINES):
+        _move_files(source / area, target / area)
+    shutil.rmtree(source / Data.SYNC)
 
 
 def _keep_apart(ours: Path, theirs: Path) -> None:

@@ -1,8 +1,9 @@
 """What a machine writes at the target. Everything that is read from there is checked here."""
 
 import re
+import struct
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -10,6 +11,7 @@ import msgspec
 import pyzstd
 
 from ccsd.catalog.remote import family_of, has_turn
+from ccsd.catalog.session import Session
 from ccsd.claude import layout
 from ccsd.errors import CcsdError
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 _ID = layout.SESSION_ID.pattern
 SessionId = Annotated[str, msgspec.Meta(pattern=rf"\A{_ID}\Z")]
 StoredName = Annotated[str, msgspec.Meta(pattern=rf"\A{_ID}(?:\.[0-9a-z]{{1,16}}){{1,3}}\.zst\Z")]
+Digest = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")]
 Number = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=2**37)]
 Text = Annotated[str, msgspec.Meta(pattern=r"\A[^\x00]*\Z", max_length=4096)]
@@ -48,12 +51,13 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     id: SessionId
     project: Project
-    turn: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")]  # a digest of the newest one
+    turn: Digest  # of the newest one
     messages: Number
     files: dict[Text, File]  # by name under a Claude home
     is_open: bool = False
     cut_from: SessionId | None = None  # the session that held this before it was cut or replaced
     earlier: tuple[StoredName, ...] = ()  # side files that a different file has replaced
+    start: Digest = "0" * 16  # of the first message
 
     def __post_init__(self) -> None:
         if layout.transcript_name(ANY_FOLDER, self.id) not in self.files:
@@ -70,9 +74,14 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
         return {*(file.stored for file in self.files.values()), *self.earlier}
 
     def is_within(self, session_id: str, digests: bytes) -> bool:
-        """Whether a session of its family, with these messages, has all of its turns."""
+        """Whether a session of its family, with these messages, has got as far as it."""
         turn = int(self.turn, 16)
         return has_turn(digests, turn) if turn else session_id == self.id
+
+    def is_held_by(self, session: Session) -> bool:
+        """Not by a transcript that has lost its start."""
+        digests = session.summary.digests
+        return self.is_within(session.id, digests) and has_turn(digests, int(self.start, 16))
 
 
 class Deletion(msgspec.Struct, frozen=True, gc=False):
@@ -80,6 +89,14 @@ class Deletion(msgspec.Struct, frozen=True, gc=False):
 
     id: SessionId
     digests: bytes
+
+    @classmethod
+    def of(cls, session_id: str, keys: Iterable[int]) -> "Deletion":
+        return cls(session_id, b"".join(key.to_bytes(8, "little") for key in keys))
+
+    def without(self, keys: Collection[int]) -> "Deletion":
+        ours = (key for (key,) in struct.iter_unpack("<Q", self.digests))
+        return Deletion.of(self.id, (key for key in ours if key not in keys))
 
 
 class Index(msgspec.Struct, kw_only=True, gc=False):

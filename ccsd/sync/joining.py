@@ -3,8 +3,10 @@
 import os
 import shutil
 import socket
+from contextlib import suppress
 from pathlib import Path
 
+from ccsd import files
 from ccsd.errors import CcsdError
 from ccsd.locations import Data, Locations
 from ccsd.protocol.sync import InitSync, JoinSync, Membership
@@ -30,6 +32,7 @@ def set_up(locations: Locations, request: InitSync | JoinSync) -> Membership:
     _require_place(locations, request.target)
     key = settings.parse_key(request.key) if isinstance(request, JoinSync) else settings.new_key()
     target, data = Target(locations, chosen, key), Path(locations.data)
+    _require_no_other_key(data, key)
     try:
         if isinstance(request, JoinSync):
             target.require_backup()
@@ -37,13 +40,13 @@ def set_up(locations: Locations, request: InitSync | JoinSync) -> Membership:
             target.require_no_backup()
     finally:
         (data / Data.RCLONE_LOCK).unlink(missing_ok=True)
-    forget(data)
+    _clear(data)
     try:
         settings.save(data, chosen, key)  # first, so that no backup is made whose key is nowhere
         if isinstance(request, InitSync):
             target.create()
     except (OSError, CcsdError):
-        forget(data)
+        _clear(data)
         raise
     return Membership(chosen.shown_target, name, key if isinstance(request, InitSync) else None)
 
@@ -58,7 +61,23 @@ def _require_place(locations: Locations, target: str) -> None:
         raise CcsdError("a backup cannot lie in ccsd's own data folder", "refused")
 
 
-def forget(data: Path) -> None:
-    for name in (Data.SYNC_SETTINGS, Data.RCLONE_LOCK):
+def _require_no_other_key(data: Path, key: str) -> None:
+    path, present = data / Data.SYNC_KEY, key
+    with suppress(FileNotFoundError, ValueError, CcsdError):
+        present = settings.parse_key(path.read_text())
+    if present != key:
+        advice = "join that one, or keep the key and run `ccsctl sync leave`"
+        raise CcsdError(f"{path} is the key of another backup; {advice}", "refused")
+
+
+def _clear(data: Path) -> None:
+    """All but the deletions that have yet to reach the backup."""
+    for name in (Data.SYNC_SETTINGS, Data.SYNC_KEY, Data.SYNC_STATE, Data.SYNCED, Data.RCLONE_LOCK):
         (data / name).unlink(missing_ok=True)
+    shutil.rmtree(data / Data.SYNC_MACHINES, ignore_errors=True)
+    files.remove_empty_folders([data / Data.SYNC])
+
+
+def forget(data: Path) -> None:
+    _clear(data)
     shutil.rmtree(data / Data.SYNC, ignore_errors=True)

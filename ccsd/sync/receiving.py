@@ -78,8 +78,8 @@ class Receiver:
             self._clones = found, time.monotonic() + _LOOK_FOR_CLONES_EVERY
         return self._clones[0]
 
-    def read_indexes(self, target: Target, listed: list[IndexFile], folder: Path) -> bool:
-        """The newest sound one of each machine. Returns whether any has a new deletion."""
+    def read_indexes(self, target: Target, listed: list[IndexFile], folder: Path) -> set[Deletion]:
+        """The newest sound one of each machine. Returns the deletions that came or went."""
         newer: dict[str, list[IndexFile]] = defaultdict(list)
         for file in listed:
             known = self.mirrors.get(file.machine)
@@ -95,7 +95,7 @@ class Receiver:
             for file in tried:
                 if self._take_index(file, folder):
                     del newer[file.machine]
-        return before != {deletion for other in self.others for deletion in other.deletions}
+        return before ^ {deletion for other in self.others for deletion in other.deletions}
 
     def _take_index(self, file: IndexFile, folder: Path) -> bool:
         try:
@@ -168,7 +168,7 @@ class Receiver:
 
     def _holders(self, entry: Entry) -> Iterator[Session]:
         family = self._store.catalog.family(family_of(entry.id))
-        return (s for s in family if entry.is_within(s.id, s.summary.digests))
+        return (s for s in family if entry.is_held_by(s))
 
     def _is_here(self, entry: Entry) -> bool:
         return any(session.place != "remote" for session in self._holders(entry))

@@ -13,8 +13,8 @@ from ccsd.catalog.session import Session
 from ccsd.errors import CcsdError, describe
 from ccsd.kept.policy import Policy
 from ccsd.store.store import Store
-from ccsd.sync import index
-from ccsd.sync.index import Deletions, Entry, Index, stored_path
+from ccsd.sync import erasures, index
+from ccsd.sync.index import Deletion, Deletions, Entry, Index, stored_path
 from ccsd.sync.staging import Staging, Update
 from ccsd.sync.state import StateFiles
 from ccsd.sync.target import BATCH, IndexFile, Target
@@ -37,6 +37,13 @@ class Sender:
     def look_at_everything(self) -> None:
         self.changed |= {copy.id for copy in self._store.copies.all()}
 
+    def note_deletions(self, deletions: set[Deletion]) -> None:
+        """Another machine that deletes a session may remove files that our later version needs."""
+        if families := {family_of(deletion.id) for deletion in deletions}:
+            self.look_at_everything()
+            if any(family_of(entry.id) in families for entry in self.state.index.sessions):
+                self.state.audited_at = 0
+
     def check_identity(self, listed: list[IndexFile]) -> None:
         state = self.state
         if state.has_twin(listed):
@@ -50,10 +57,10 @@ class Sender:
 
     def withdraw(self, others: list[Index]) -> None:
         """Take what was deleted, here or on another machine, out of the index."""
-        own, erasures = self.state.index, self._files.erasures()
-        requested = [each.deletion for each in erasures.values() if each.is_by_request]
+        own, waiting = self.state.index, erasures.waiting(self._store.data)
+        requested = [each.deletion for each in waiting.values() if each.is_by_request]
         deletions = Deletions([*requested, *(d for other in others for d in other.deletions)])
-        expiries = Deletions(each.deletion for each in erasures.values())
+        expiries = Deletions(each.deletion for each in waiting.values())
         doomed = [
             entry
             for entry in own.sessions
@@ -62,7 +69,7 @@ class Sender:
         if doomed or requested:
             own.deletions = list(dict.fromkeys((*own.deletions, *requested)))
             self._commit([Update("", doomed)])
-        for path in erasures:
+        for path in waiting:
             path.unlink()
         for session_id in {*(entry.id for entry in doomed), *(each.id for each in requested)}:
             family = self._store.catalog.family(family_of(session_id))
@@ -138,9 +145,17 @@ class Sender:
             if theirs.covering(entry):
                 self.deleted_elsewhere.add(entry.id)
                 return False
-            if void := ours.covering(entry):  # it was imported again, or its deletion cut short
-                own.deletions = [each for each in own.deletions if each not in void]
-            return policy.wants(session)
+            if not policy.wants(session):
+                return False
+            if ours.covering(entry):  # it was imported again, or its deletion cut short
+                if not session.summary.newest_turn:  # only a title or the like, written afterwards
+                    return False
+                family, back = family_of(entry.id), set(session.summary.keys)
+                own.deletions = [
+                    each.without(back) if family_of(each.id) == family else each
+                    for each in own.deletions
+                ]
+            return True
 
         staging = Staging(copies, own, folder, self.lost, admits)
         updates: list[Update] = []

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from ccsd.catalog.remote import start_of
 from ccsd.catalog.session import Session
 from ccsd.claude import layout
 from ccsd.claude.summary import Summary, summarise
@@ -69,7 +70,7 @@ class Staging:
             if not copy.is_trashed:
                 fuller.append(session.summary)
                 found += self._update(copy, session, held, is_open)
-            elif held and not _is_edited(copy):
+            elif held and not copy.is_edited:
                 found.append(Update(copy.id, held))
         return found
 
@@ -113,6 +114,7 @@ class Staging:
             is_open,
             copy.manifest.replaced_by,
             tuple(sorted(earlier)),
+            f"{start_of(session):016x}",
         )
         if not self._admits(session, update.entry):
             return [
@@ -141,7 +143,7 @@ class Staging:
         self, copy: Copy, before: dict[str, File], present: dict[str, File], sources: dict[str, str]
     ) -> set[str]:
         """The side files whose content the copy no longer has, though nobody edited it out."""
-        if any(map(_is_edited, self._copies.earlier_copies(copy.id))):
+        if any(earlier.is_edited for earlier in self._copies.earlier_copies(copy.id)):
             return set()
         contents = {(file.size, file.crc32) for file in present.values()}
         return {
@@ -187,13 +189,8 @@ def _file(copy: Copy, name: str) -> File | None:
 
 
 def _holds(session: Session, entry: Entry) -> bool:
-    summary = session.summary
-    return entry.is_within(session.id, summary.digests) and summary.messages >= entry.messages
+    return entry.is_held_by(session) and session.summary.messages >= entry.messages
 
 
 def _has_all(fuller: Summary, other: Summary) -> bool:
     return set(other.keys) <= set(fuller.keys)
-
-
-def _is_edited(copy: Copy) -> bool:
-    return bool(copy.manifest.loss and copy.manifest.loss.cause == "edited")

@@ -1,4 +1,4 @@
-"""This machine's index, with the deletions that have not reached it yet."""
+"""This machine's index, and how much of it has reached the target."""
 
 import os
 import secrets
@@ -11,7 +11,7 @@ import msgspec
 from ccsd import files
 from ccsd.locations import Data, Locations
 from ccsd.sync import index
-from ccsd.sync.index import Deletion, Index
+from ccsd.sync.index import Index
 from ccsd.sync.target import IndexFile
 
 
@@ -35,16 +35,9 @@ class State(msgspec.Struct, kw_only=True):
         return any(file.number >= self.sent and file.path not in self.written for file in ours)
 
 
-class Erasure(msgspec.Struct, kw_only=True):
-    format: int = index.FORMAT
-    deletion: Deletion
-    is_by_request: bool  # or else by age or from the trash, which concerns this machine alone
-
-
 class StateFiles:
     def __init__(self, locations: Locations, name: str) -> None:
         self._data, self._home, self._name = Path(locations.data), locations.user_home, name
-        self._erasures = self._data / Data.SYNC_ERASURES
 
     def load(self) -> State:
         state = index.read(self._data / Data.SYNC_STATE, State)
@@ -71,10 +64,3 @@ class StateFiles:
             system_id = Path("/etc/machine-id").read_text(errors="replace").strip()
         folder = self._data / Data.SYNC
         return f"{system_id} {folder.stat().st_ino} {os.path.realpath(folder)!a}"
-
-    def add_erasure(self, erasure: Erasure) -> None:
-        files.write_file(self._erasures / secrets.token_hex(8), index.encode(erasure))
-
-    def erasures(self) -> dict[Path, Erasure]:
-        found = {path: index.read(path, Erasure) for path in self._erasures.glob("[!.]*")}
-        return {path: erasure for path, erasure in found.items() if erasure}

@@ -33,7 +33,7 @@ class Sync:
     def load(self, cached: list[Session]) -> None:
         """A fault here must not keep the rest of ccsd from working."""
         self._broken = None
-        if (self._store.data / Data.SYNC_SETTINGS).exists():
+        if any((self._store.data / name).exists() for name in (Data.SYNC_SETTINGS, Data.SYNC_KEY)):
             from ccsd.sync.syncer import Syncer
 
             try:
@@ -88,3 +88,7 @@ class Sync:
     def _note_erasure(self, session: Session, is_by_request: bool) -> None:
         if syncer := self.syncer:
             syncer.note_erasure(session, is_by_request)
+        elif self._broken:  # or the session would come back once sync works again
+            from ccsd.sync import erasures
+
+            erasures.record(self._store, session, is_by_request)

@@ -18,11 +18,10 @@ from ccsd.kept.policy import Policy
 from ccsd.locations import Data, Locations
 from ccsd.protocol.sync import Machine, SyncStatus, Transfer
 from ccsd.store.store import Store
-from ccsd.sync import settings
-from ccsd.sync.index import Deletion
+from ccsd.sync import erasures, settings
 from ccsd.sync.receiving import Receiver
 from ccsd.sync.sending import Sender
-from ccsd.sync.state import Erasure, StateFiles
+from ccsd.sync.state import StateFiles
 from ccsd.sync.target import IndexFile, Target
 
 # 20 s until an open session is copied, a wait for our round, and one for the other machine's.
@@ -46,15 +45,15 @@ class Syncer:
         self._store, self._policy = store, policy
         self._target = Target(locations, self.settings, key)
         self._target.rclone.on_progress = self._note_progress
-        self._files = StateFiles(locations, self.settings.name)
         self._reader = FeedReader(store.catalog.feed)
-        self._sender = Sender(store, self._target, self._files)
+        self._sender = Sender(store, self._target, StateFiles(locations, self.settings.name))
         self._sender.look_at_everything()
         self.receiver = Receiver(store, locations, self._sender.state.index, cached)
-        self.receiver.erased = [each.deletion for each in self._files.erasures().values()]
+        self.receiver.erased = [each.deletion for each in erasures.waiting(store.data).values()]
         self.receiver.show()
         self._lock = threading.Lock()  # for a round
         self._work = store.data / Data.SYNC_WORK
+        shutil.rmtree(self._work, ignore_errors=True)  # a crash leaves users' text there
         self._transfer: Transfer | None = None
         self._failure: CcsdError | None = None
         self._last_policy: Policy | None = None
@@ -92,7 +91,7 @@ class Syncer:
     def leave(self, force: bool) -> None:
         state = self._sender.state
         is_untold = state.is_changed and state.index.deletions
-        if self._files.erasures() or state.owes_audit or is_untold:
+        if erasures.waiting(self._store.data) or state.owes_audit or is_untold:
             try:
                 self.now()
             except CcsdError as error:
@@ -139,9 +138,9 @@ class Syncer:
         sender.check_identity(listed)
         receiver.set_own(sender.state.index)
         with self._folder() as folder:
-            has_new_deletions = receiver.read_indexes(target, listed, folder)
+            sender.note_deletions(receiver.read_indexes(target, listed, folder))
         policy = self._policy()
-        if has_new_deletions or policy != self._last_policy:
+        if policy != self._last_policy:
             sender.look_at_everything()
         self._last_policy = policy
         self._take_changes()
@@ -215,19 +214,9 @@ class Syncer:
 
     def note_erasure(self, session: Session, is_by_request: bool) -> None:
         """Called before its files go, under the lock of the copies."""
-        catalog, copies = self._store.catalog, self._store.copies
-        earlier = copies.earlier_sessions(session.id) if is_by_request else []
-        versions = [s for s in catalog.versions(session.id) if s.place != "remote"]
-        keys = dict.fromkeys(key for s in (*versions, *earlier) for key in s.summary.keys)
-        deletion = Deletion(session.id, b"".join(key.to_bytes(8, "little") for key in keys))
-        self._files.add_erasure(Erasure(deletion=deletion, is_by_request=is_by_request))
-        self.receiver.erased.append(deletion)
-        for copy in copies.copies_of(session.id):
-            # Until the next round, the backup has a cut transcript's start under its first id.
-            if (first_id := copy.manifest.replaced_by) and not copy.is_trashed:
-                own = Deletion(first_id, deletion.digests)
-                self._files.add_erasure(Erasure(deletion=own, is_by_request=False))
-        if self.receiver.has_mirrored(session.id):
+        deletions = erasures.record(self._store, session, is_by_request)
+        self.receiver.erased += deletions
+        if any(self.receiver.has_mirrored(deletion.id) for deletion in deletions):
             self.receiver.show()
 
     def status(self) -> SyncStatus:
