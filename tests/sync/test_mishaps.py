@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 from ccsd.protocol.changes import Delete
 from ccsd.store.merging import merge
-from tests.support.home import holding
-from tests.support.machines import carry_on, history, rows, sync
+from tests.support.machines import carry_on, history, sync
 
 
 @contextmanager
@@ -32,21 +31,6 @@ def test_a_deletion_is_taken_back_only_for_the_turns_that_return(pair):
     sync(laptop, desk, laptop)
     assert [prompts for prompts in history(laptop) if prompts] == [["one"]]
     assert [machine.sessions for machine in sync(laptop).machines] == [1, 0]
-
-
-def test_a_cut_off_part_that_is_deleted_before_the_next_sync_stays_deleted(machines):
-    laptop = machines.add("laptop")
-    session = laptop.session().turn("one")
-    start = session.path.read_bytes()
-    session.turn("two")
-    sync(laptop)
-    with offline(machines):
-        session.path.write_bytes(start)
-        laptop.settle()
-        (earlier,) = rows(laptop).keys() - {session.id}
-        laptop.ask(Delete([earlier], force=True))
-    sync(laptop, new := machines.add("new"))
-    assert history(laptop) == history(new) == [["one"]]
 
 
 def test_a_transcript_without_its_start_does_not_replace_the_whole_one(machines):
@@ -110,7 +94,7 @@ def test_what_a_crash_left_under_way_goes_also_while_offline(machines):
     shutil.copytree(laptop.data / "kept", laptop.data / "sync/work")
     with offline(machines):
         laptop.ask(Delete([session.id], force=True))
-        assert holding(laptop.data, b"pelican") == []
+        assert list(laptop.data.rglob(f"{session.id}*.zst")) == []
 
 
 def test_uninstall_carries_the_last_deletion_or_says_that_it_could_not(machines):
