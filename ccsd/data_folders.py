@@ -22,7 +22,9 @@ def choose(locations: Locations) -> str:
     if found in (None, *named) and not locations.is_root_chosen and _needs_its_own(locations):
         return f"{home}/{_IN_HOME}"
     spare = (f"{roots[0]}/{digest(home)}{end}" for end in ("", *(f"-{n}" for n in range(2, 99))))
-    return found or next(each for each in (named[0], *spare) if not _is_store(each))
+    # Another command may be claiming one for this same home right now.
+    free = (e for e in (named[0], *spare) if not _is_store(e) or recorded_home(e) == home)
+    return found or next(free)
 
 
 def belongs(data: str, locations: Locations, named: list[str]) -> bool:
