@@ -47,9 +47,11 @@ def _answer(
 
     quotes: dict[str, list[Hit]] = {}
     missing: dict[str, list[str]] = {}
+    typed = " ".join(query.text.casefold().split())
     if terms := selection.terms:
         for head, evidence in ranking.evidence([h for h in shown if h in selection.heads]).items():
             quotes[head] = hits.of_passages(conversations, evidence.passages, terms, request.hits)
+            quotes[head].sort(key=lambda hit: typed not in hit.snippet.casefold())
             if selection.some_words:
                 missing[head] = lacking(query, terms, ranking.holds(head))
     elif selector.edits:

@@ -42,7 +42,8 @@ def cut(text: str, terms: list[Term]) -> tuple[str, list[Range], Range]:
     if start and (blank := _BLANKS.search(text, start, first[0])):
         start = blank.end()
     end = min(start + LENGTH, len(text))
-    return *_line(text, start, end, [place[:2] for place in found]), first
+    longest_first = sorted((place[:2] for place in found), key=lambda p: (p[0], -p[1]))
+    return *_line(text, start, end, longest_first), first
 
 
 def _line(text: str, start: int, end: int, places: list[Range]) -> tuple[str, list[Range]]:

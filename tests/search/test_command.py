@@ -89,3 +89,13 @@ def test_a_time_needs_no_words(home):
     assert home.ids("search", "--until", month, env={"TZ": "UTC"}) == [both.id, old.id]
     assert home.ids("search", "--since", "30d", "--until", "20d") == []
     assert "--since takes" in home.run("search", "--since", "2026-13", code=2).stderr
+
+
+def test_a_pasted_error_is_quoted_first_with_its_whole_words_marked(home):
+    error = "AssertionError: assert '1.0.0' == '2.0.0'"
+    home.session().turn("why?", "I assert that 2.0.0 follows 1.0.0, or an AssertionError").tool(
+        "Bash", {"command": "pytest"}, f"E  {error}"
+    )
+    hit = home.json("search", error)[0]["hits"][0]
+    assert error in hit["snippet"]
+    assert hit["snippet"][slice(*hit["highlights"][0])] == "AssertionError"
