@@ -140,6 +140,9 @@ def merge_other_stores(locations: Locations) -> None:
     from ccsd import data_folders
     from ccsd.store.merging import merge
 
+    locations.create()  # another command may have chosen the data folder meanwhile
+    if not locations.other_data_folders():
+        return
     with daemon_held_off(locations):
         for data in (named := locations.other_data_folders()):
             if not data_folders.belongs(data, locations, named):

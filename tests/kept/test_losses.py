@@ -47,7 +47,7 @@ def test_a_loss_without_a_copy_is_logged_too_but_a_deletion_of_ours_is_none(home
 
 def test_a_purge_during_the_first_copy_sticks(home, zygote):
     session = home.session().turn("zebrafish").large_result("more")
-    zygote.start(home, pause_at="b1.txt", thread="keeping")
+    zygote.start(home, pause_at=("open", "b1.txt"), thread="keeping")
     home.wait_until_paused()
     purge(home, session)
     home.daemon.send_signal(signal.SIGCONT)

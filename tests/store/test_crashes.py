@@ -234,7 +234,7 @@ def test_a_session_that_is_opened_during_its_move_stays(home, zygote, way):
     files, claude = session.files(), home.path / "claude"
     claude.symlink_to(shutil.which("sleep"))
     shell = home.spawn("sh", "-c", f"read -r line; exec {claude} 600", stdin=subprocess.PIPE)
-    zygote.start(home, pause_at=session.path.name, thread="request")
+    zygote.start(home, pause_at=("os.link", session.path.name), thread="request")
     home.settle()
     archiving = home.spawn(CCSCTL, "archive", session.id)
     home.wait_until_paused()

@@ -18,7 +18,7 @@ class Zygote:
     def start(self, home, kill_at=None, thread="request", pause_at=None):
         """Returns once the daemon listens or has died. Only `thread`'s changes are counted.
 
-        With `pause_at`, it gets SIGSTOP when `thread` first links or opens a path that ends so.
+        `pause_at` is an audit event and the end of a path. At the first such, it gets SIGSTOP.
         """
         from ccsctl.launch.connect import connect_if_running
         from tests.support.home import wait_for
@@ -62,10 +62,10 @@ def _die_at(step, thread):
     sys.addaudithook(count)
 
 
-def _pause_at(ending, thread):
+def _pause_at(wanted, ending, thread):
     def look(event, arguments):
         nonlocal ending
-        if ending and event in ("os.link", "open") and str(arguments[0]).endswith(ending):
+        if ending and event == wanted and str(arguments[0]).endswith(ending):
             if threading.current_thread().name == thread:
                 ending = None
                 signal.raise_signal(signal.SIGSTOP)
@@ -92,7 +92,7 @@ def _serve():
         if kill_at is not None:
             _die_at(kill_at, thread)
         if pause_at:
-            _pause_at(pause_at, thread)
+            _pause_at(*pause_at, thread)
         main()
 
 
