@@ -27,7 +27,7 @@ def test_a_permission_prompt_shows_in_ps_and_as_an_event(lab):
         assert row["last_prompt"].startswith("write it")
         inside = {"TMUX": f"{lab.runtime}/tmux,0,0"}
         assert f"tmux pane {term.name}:" in ccsd.run("open", row["id"], env=inside).stdout
-        term.keys("Enter")
+        term.choose("Enter")
         events.until("idle")
         term.exit()
         events.until("closed")

@@ -70,9 +70,9 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
     say(tool("Write", folder / "new", content="first\r\n") + edit(folder / "marked", "gone", ""))
     say("wrong " + edit(folder / "big", "line 9 ", "a wrong line 9 "))
     term.say("/rewind", until="Rewind")
-    term.keys("Up", "Enter")
+    term.choose("Up", "Enter")
     term.wait_for("Restore code and conversation")
-    term.keys("Enter")
+    term.choose("Enter")
     wait_for(lambda: (folder / "big").read_bytes() == truth["big"][-2])
     note()
     term.wait_for(r"❯\swrong")
@@ -81,7 +81,10 @@ def test_versions_are_the_files_real_bytes_also_after_the_cleanup(lab):
     say("delegate [[agent " + edit(folder / "big", "line 70 ", "by the agent, 70 ")[2:])
     wait_for(lambda: b"by the agent" in (folder / "big").read_bytes())  # it runs in the background
     wait_for(lambda: len(lab.ccsd.json("versions", folder / "big")) == 5)
-    note()
+    # The subagent never read the file, so only the next prompt's backup confirms its version.
+    wait_for(lambda: "task-notification" in json.dumps(lab.turns()[-1]["messages"][-2:]))
+    say(tool("Read", folder / "new"))
+    wait_for(lambda: lab.ccsd.json("versions", folder / "big")[-1]["exact"])
     term.exit()
 
     (session,) = lab.ccsd.ids("list")

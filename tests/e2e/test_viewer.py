@@ -36,7 +36,7 @@ def test_the_viewer_follows_a_running_session(lab, page):
     term.say(f"write it [[tool Write {call}]]", until="Do you want")
     expect(page.locator(".chosen .tag")).to_have_text("waiting for you")
     page.locator("summary", has_text="no result yet").click()
-    term.keys("Enter")
+    term.choose("Enter")
     expect(page.locator(".tool figure").last).to_contain_text("created successfully")
     expect(page.locator(".reply").last).to_contain_text("mock reply")
     term.exit()

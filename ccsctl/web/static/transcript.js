@@ -86,7 +86,8 @@ export class Transcript {
     return this.#once(details, async () => {
       if ("folded" in details.dataset) {
         const fresh = await this.#readAgain(details.parentElement);
-        $(".panels", details).replaceWith($(".panels", fresh));
+        // Its result may have arrived meanwhile, and is newer than this answer.
+        if ("folded" in details.dataset) $(".panels", details).replaceWith($(".panels", fresh));
         delete details.dataset.folded;
       }
       const inner = $(":scope > .panels > [data-subagent]:empty", details);
