@@ -1,10 +1,14 @@
 """SQLite files that hold a cache, and so are made anew when they are damaged or out of date."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from zlib import crc32
 
 import apsw
 import msgspec
+
+from ccsd import files
 
 DAMAGE = (
     *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
@@ -36,7 +40,27 @@ def connect(path: Path, schema: str, edition: str) -> apsw.Connection:
     return connection
 
 
-def remove(path: Path) -> None:
+def files_of(path: Path) -> list[Path]:
     """The log first: beside a new database, an old log would do harm."""
-    for suffix in ("-wal", "-journal", ""):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
+    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal", "")]
+
+
+def remove(path: Path) -> None:
+    """An open connection goes on working. Close it before a new database takes the name."""
+    for file in files_of(path):
+        file.unlink(missing_ok=True)
+
+
+@contextmanager
+def rewritten(connection: apsw.Connection, path: Path) -> Iterator[None]:
+    """Puts a copy without any deleted bytes at `path`. The block closes every connection."""
+    partial = path.with_name(f".{path.name}{files.PARTIAL}")
+    files.make_folder(path.parent)
+    try:
+        connection.execute("VACUUM INTO ?", (str(partial),))
+        with closing(apsw.Connection(str(partial))) as copy:
+            copy.pragma("journal_mode", "WAL")
+        yield
+        partial.replace(path)
+    finally:
+        remove(partial)

@@ -55,12 +55,18 @@ class Catalog:
             newest = heapq.nlargest(_RECENT_SESSIONS, in_home, key=lambda s: s.modified_ns)
             self._recent = dict.fromkeys(session.key for session in reversed(newest))
 
-    def save(self, force: bool = False) -> None:
+    def save(self) -> None:
         with self._saving:
             number = self.feed.number
-            if force or number != self._saved_number:
+            if number != self._saved_number:
                 cache.save(self._cache_path, self.sessions())
                 self._saved_number = number
+
+    def remove_saved(self) -> None:
+        """It holds titles and prompts of deleted sessions, and saving a large one takes long."""
+        with self._saving:
+            self._cache_path.unlink(missing_ok=True)
+            self._saved_number = -1
 
     def hint(self, folder: str, name: str) -> None:
         self._hints.add((folder, name))

@@ -154,6 +154,8 @@ class Daemon:
             self._index.stop()
         for worker in self.workers:
             worker.join(_STOP_TIMEOUT)
+        if self._edits:
+            self._edits.finish_erasing()
         # A move that is still under way gets to finish; the journal covers one that does not.
         if self.ready.is_set() and self.store.lock.acquire(timeout=_STOP_TIMEOUT):
             try:
@@ -182,9 +184,11 @@ class Daemon:
         if self.store.erasing:
             with deleting.erasures(self.store) as session_ids:
                 self._publisher.publish()  # while the marks still tell a deletion from a loss
-                self.catalog.save(force=True)
+                self.catalog.remove_saved()
                 self.index.erase(session_ids)
                 self.edits.erase(session_ids)
+            self._save_due = 0
+            self._follower.wake()
 
     def wake(self) -> None:
         for worker in self._consumers:

@@ -66,6 +66,7 @@ class EditCache:
         # The sessions that were never scanned, each with the words that it is known to lack.
         self.backlog: dict[str, frozenset[str]] = {}
         self._asked_at = 0.0
+        self._is_unlinked = False
 
     def read(self, question: Callable[[apsw.Connection], T]) -> T:
         """The question calls `cover` for what it needs of the backlog."""
@@ -92,6 +93,7 @@ class EditCache:
 
     def work(self) -> float:
         """The background job. Returns the seconds until its next run, if nothing changes."""
+        self.finish_erasing()
         while self._connection and not self._stopping.is_set():
             if time.monotonic() < self._asked_at + _AFTER_A_QUESTION:
                 return _AFTER_A_QUESTION
@@ -104,17 +106,33 @@ class EditCache:
         return math.inf
 
     def erase(self, session_ids: list[str]) -> None:
-        """Afterwards no file of the cache holds a trace of these sessions."""
+        """Afterwards no file of the cache holds a trace of these sessions.
+
+        The database is unlinked, and stays in use until `finish_erasing` has written a new one.
+        """
         with self._lock:
-            if not session_ids or not self._path.exists():
+            if not session_ids or not (self._is_unlinked or self._path.exists()):
                 return
             try:
                 database = self._connection or self._open()
                 with database:
                     for session_id in session_ids:
                         self._update(database, session_id)
-                database.execute("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+                self._is_unlinked = True
+                cache_files.remove(self._path)
             except (apsw.Error, *cache_files.DAMAGE):
+                self._discard()
+
+    def finish_erasing(self) -> None:
+        if not self._is_unlinked:
+            return
+        with self._lock:
+            try:
+                if self._connection:
+                    with cache_files.rewritten(self._connection, self._path):
+                        self._close()
+                    self._open()
+            except (apsw.Error, OSError):
                 self._discard()
 
     def _attempt(self, question: Callable[[apsw.Connection], T]) -> T:
@@ -131,7 +149,7 @@ class EditCache:
             raise CcsdError(f"cannot write {self._path}: {describe(error)}") from error
 
     def _current(self) -> apsw.Connection:
-        if not self._path.exists():  # someone cleared the cache folder
+        if not (self._is_unlinked or self._path.exists()):  # someone cleared the cache folder
             self._discard()
         database = self._connection or self._open()
         if (changes := self._feed.take()) is None:
@@ -177,7 +195,7 @@ class EditCache:
         if self._connection:
             with suppress(apsw.Error):
                 self._connection.close(True)
-        self._connection, self.backlog = None, {}
+        self._connection, self.backlog, self._is_unlinked = None, {}, False
 
     def _discard(self) -> None:
         self._close()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import apsw
 
-from ccsd import files
+from ccsd import cache_files, files
 from ccsd.search import database, lookup
 from ccsd.search.database import IndexedFile
 
@@ -37,6 +37,7 @@ class Connections:
         self._writer: apsw.Connection | None = None
         self._inode: int | None = None  # None until it can be read
         self._is_shut = False
+        self.is_unlinked = False  # then only the connections that are open can reach it
         # In this order. Locks are not fair; whoever holds the turnstile is the next to write.
         self._turnstile = threading.Lock()
         self._writing = threading.Lock()
@@ -46,14 +47,14 @@ class Connections:
     @property
     def is_open(self) -> bool:
         try:
-            return self._inode is not None and self.path.stat().st_ino == self._inode
+            return self.is_unlinked or self.path.stat().st_ino == self._inode
         except OSError:
             return False
 
     @property
     def size(self) -> int:
         size = 0
-        for path in database.files_of(self.path):
+        for path in cache_files.files_of(self.path):
             with suppress(OSError):
                 size += path.stat().st_size
         return size
@@ -83,6 +84,7 @@ class Connections:
             if not self.is_open:
                 raise Superseded
             idle = self._idle_readers
+            self._readers_changed.wait_for(lambda: idle or not self.is_unlinked)
             reader = idle.pop() if idle else lookup.connect(self.path)
             self._busy_readers += 1
         try:
@@ -128,6 +130,19 @@ class Connections:
         with self._without_readers():
             writer.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
+    def unlink(self) -> None:
+        """Within a turn. Takes the files out of the folder, and goes on using them."""
+        with self._without_readers():
+            while len(self._idle_readers) < _MOST_IDLE_READERS:
+                self._idle_readers.append(lookup.connect(self.path))
+            self.is_unlinked = True
+            cache_files.remove(self.path)
+
+    def rewrite(self, writer: apsw.Connection) -> None:
+        """Within a turn. Replaces the unlinked files."""
+        with cache_files.rewritten(writer, self.path):
+            self.disconnect()
+
     def disconnect(self, discard: bool = False) -> None:
         """Within a turn."""
         with self._without_readers():
@@ -135,9 +150,10 @@ class Connections:
                 connection.close(force=True)
             self._idle_readers.clear()
             self._inode = self._writer = None
+            self.is_unlinked = False
             self.epoch += 1
-            for path in database.files_of(self.path) if discard else ():
-                path.unlink(missing_ok=True)
+            if discard:
+                cache_files.remove(self.path)
 
     def discard(self, why: Exception, epoch: int | None = None) -> None:
         """With `epoch`, not if another thread has made a new database since."""

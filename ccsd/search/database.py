@@ -27,11 +27,6 @@ TALK, TOOLS = "talk", "tools"
 TABLES = (TALK, TOOLS)
 COLUMN_NAMES = ", ".join(f"c{n}" for n in range(COLUMNS))
 
-DAMAGE = (
-    *(apsw.CorruptError, apsw.NotADBError, apsw.SQLError, apsw.ConstraintError),
-    *(apsw.ReadOnlyError, msgspec.DecodeError, UnicodeDecodeError),
-)
-
 
 class TextKind(IntEnum):
     title = 0
@@ -158,8 +153,3 @@ def read_sources(connection: apsw.Connection) -> list[IndexedFile]:
         raise apsw.NotADBError("it has another format")
     decode = msgspec.msgpack.Decoder(IndexedFile).decode
     return [decode(state) for (state,) in connection.execute("SELECT state FROM sources")]
-
-
-def files_of(path: Path) -> list[Path]:
-    """The log first: beside a new database, an old log would do harm."""
-    return [path.with_name(path.name + suffix) for suffix in ("-wal", "-shm", "-journal", "")]

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 import apsw
 
+from ccsd import cache_files
 from ccsd.catalog.catalog import Catalog
 from ccsd.errors import CcsdError, describe
 from ccsd.protocol.control import IndexStatus, Progress
@@ -34,7 +35,7 @@ _WORTH_MERGING = 4  # batches
 _DISK_TO_LEAVE = 64 << 20
 _AFTER_FAILURE = 10.0
 _PATIENCE = 3.0  # of a query; only erasing holds a turn that long
-_FAILURES = (apsw.Error, OSError, *database.DAMAGE)
+_FAILURES = (apsw.Error, OSError, *cache_files.DAMAGE)
 
 log = logging.getLogger(__name__)
 
@@ -88,12 +89,15 @@ class Index:
 
     def _index_now(self, writer: apsw.Connection, sources: list[int]) -> None:
         cost = sum(task.cost for task in self.source_table.unfinished(sources))
-        with self._writer_for(writer, is_small=cost <= _WITHOUT_A_CHILD) as run_job:
+        is_ours = cost <= _WITHOUT_A_CHILD or self._connections.is_unlinked
+        with self._child() as child:
+            run_job = writing.Writer(writer).run_job if is_ours else partial(self._send, child)
             while tasks := self.source_table.unfinished(sources):
                 self.source_table.record(run_job(Advance(tasks, _BATCH)))
 
     def work(self) -> float:
         """The background job. Returns the seconds until its next run, if nothing changes."""
+        self._finish_erasing()
         self.source_table.retry_unreadable()
         self.catch_up()
         epoch = self._connections.epoch
@@ -122,27 +126,41 @@ class Index:
         return GRACE if self.source_table.is_waiting else math.inf
 
     def erase(self, session_ids: list[str]) -> None:
-        """Afterwards no file of the index holds a word of the files that are gone."""
+        """Afterwards no file of the index holds a word of the files that are gone.
+
+        Their words lie all over the database, and rewriting it takes seconds. So it is unlinked
+        now, like the transcripts, and serves queries until `work` has written one without them.
+        """
         if not session_ids:
             return
         try:
             self.catch_up()  # a namesake may have taken over a source, and must replace its rows
             epoch = self._connections.open()
             self.source_table.follow_catalog()
-            # All in one turn: a write between two steps could leave the merge unfinished.
             with self._connections.turn(epoch) as writer:
+                self._connections.unlink()
                 self._remove_orphans(writer, 0)
-                with self._writer_for(
-                    writer, is_small=self._connections.size <= _WITHOUT_A_CHILD
-                ) as run_job:
-                    _merge(run_job)
-                self._connections.empty_log(writer)
         except (CcsdError, Superseded, *_FAILURES) as error:
+            self._connections.discard(error)
+
+    def _finish_erasing(self) -> None:
+        epoch = self._connections.epoch
+        if not self._connections.is_unlinked:
+            return
+        try:
+            # All in one turn: a write between two steps could leave the merge unfinished.
+            with suppress(Superseded), self._connections.turn(epoch) as writer:
+                # A merge that was under way has copied deleted rows already, and needs another.
+                while _merge(writing.Writer(writer).run_job):
+                    pass
+                self._connections.rewrite(writer)
+        except _FAILURES as error:
             self._connections.discard(error)
 
     def stop(self) -> None:
         for child in list(self._children):
             child.kill()
+        self._finish_erasing()
         self._connections.shut()
 
     def status(self) -> IndexStatus:
@@ -153,7 +171,8 @@ class Index:
         )
 
     def progress(self) -> Progress | None:
-        if self.problem or (self.source_table.is_complete and not self._is_working):
+        is_busy = self._is_working or self._connections.is_unlinked
+        if self.problem or (self.source_table.is_complete and not is_busy):
             return None
         done, total = self.source_table.progress()
         return Progress("search index", done, total + 1)
@@ -213,19 +232,13 @@ class Index:
             self._connections.empty_log(writer)
 
     def _send(self, child: IndexerProcess, job: Job) -> Outcome:
+        if self._connections.is_unlinked:  # a child could not open it
+            raise Superseded
         try:
             return child.run_job(job)
         except CcsdError:
             self._connections.disconnect()  # it may have died after its commit
             raise
-
-    @contextmanager
-    def _writer_for(
-        self, writer: apsw.Connection, is_small: bool
-    ) -> Iterator[Callable[[Job], Outcome]]:
-        """The writer for this batch: in process, or the indexer child."""
-        with self._child() as child:
-            yield writing.Writer(writer).run_job if is_small else partial(self._send, child)
 
     @contextmanager
     def _child(self) -> Iterator[IndexerProcess]:
@@ -242,7 +255,7 @@ class Index:
             raise error  # a fault in a query of ours is no reason to drop the index
         folder, why = self._connections.path.parent, describe(error)
         with suppress(OSError):
-            if isinstance(error, database.DAMAGE):
+            if isinstance(error, cache_files.DAMAGE):
                 self._connections.discard(error, epoch)
                 return True
             if shutil.disk_usage(folder.parent).free < _DISK_TO_LEAVE:
@@ -254,7 +267,9 @@ class Index:
         return False
 
 
-def _merge(run_job: Callable[[Merge], Outcome]) -> None:
+def _merge(run_job: Callable[[Merge], Outcome]) -> bool:
+    """Whether there was anything to do."""
     job = Merge(is_first=True)
     while run_job(job).has_merged:
         job = Merge(is_first=False)
+    return not job.is_first

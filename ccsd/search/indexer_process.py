@@ -12,6 +12,7 @@ from pathlib import Path
 import apsw
 import msgspec
 
+from ccsd import cache_files
 from ccsd.errors import CcsdError
 from ccsd.search import database
 from ccsd.search.jobs import Job, Outcome
@@ -76,7 +77,7 @@ def _serve(path: Path) -> None:
         try:
             writer = writer or Writer(database.connect(path), ThreadPoolExecutor(1))
             reply = _Reply(writer.run_job(job))
-        except (apsw.Error, *database.DAMAGE) as error:
+        except (apsw.Error, *cache_files.DAMAGE) as error:
             reply = _Reply(error=(getattr(error, "result", apsw.SQLITE_CORRUPT), str(error)))
         sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
         sys.stdout.buffer.flush()

@@ -3,16 +3,21 @@
 import random
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import apsw
+import pytest
 
 from ccsd.catalog.feed import Feed
 from ccsd.catalog.view import View
 from ccsd.claude.layout import folder_name
 from ccsd.protocol.changes import Archive, Delete, Relocate, Restore
+from ccsd.protocol.search import Search
 from ccsd.protocol.sessions import GetInfo
+from ccsd.search import database
 from ccsd.search.index import Index
+from ccsd.search.searching import search
 from ccsd.search.sources import GRACE
 from ccsd.store.store import Store
 from tests.support.home import tree, wait_for
@@ -177,12 +182,52 @@ def test_after_delete_no_file_of_ours_holds_a_word(home):
         return [name for name, content in tree(home.data).items() if b"zzq" in content]
 
     assert any("search.db" in name for name in holders())
-    index = (home.data / "cache" / "search.db").stat().st_ino
     home.ask(Delete([doomed.id], force=True))
-    assert holders() == []
-    assert (home.found("zzqtitle"), home.found("walrus")) == ([], [other.id])
+    for _ in ("while the index is unlinked", "once it is rewritten"):
+        assert holders() == []
+        assert (home.found("zzqtitle"), home.found("walrus")) == ([], [other.id])
+        home.settle()
+    assert any(b"stai" in content for content in tree(home.data / "cache").values())
     assert "search index" not in (home.data / "daemon.log").read_text()
-    assert (home.data / "cache" / "search.db").stat().st_ino == index
+
+
+@pytest.fixture
+def indexed(make_home):
+    """An index that nothing runs in the background, with a function that deletes a session."""
+    home = make_home()
+    store = Store(View.of(home.claude, home.data, Feed()), home.data)
+    store.open([])
+    index = Index(home.data / "search.db", store.catalog)
+
+    def delete(session):
+        session.path.unlink()
+        store.catalog.refresh(everything=True)
+        index.erase([session.id])
+
+    def found(word):
+        store.catalog.refresh(everything=True)
+        return [row.id for row in search(index, store.view, Search(word)).sessions]
+
+    yield home, index, delete, found
+    index.stop()
+
+
+def test_an_unlinked_index_takes_appends_queries_and_deletes_and_survives_a_stop(indexed):
+    home, index, delete, found = indexed
+    first, second, other = (home.session().turn(word) for word in ("zzqa", "zzqb", "walrus"))
+    assert found("zzqa") == [first.id]
+    delete(first)
+    # Too much to index without a child. It also leaves a merge half done.
+    other.turn("narwhal " + "x y " * 400_000)
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(found, ["narwhal"] * 12)) == [[other.id]] * 12
+    delete(second)
+    assert not list(home.data.glob("*search.db*"))
+    index.stop()
+    assert b"zzq" not in b"".join(tree(home.data).values())
+    with closing(database.connect(home.data / "search.db")) as connection:
+        assert connection.pragma("journal_mode") == "wal"
+        assert [source.session for source in database.read_sources(connection)] == [other.id]
 
 
 def test_memory_descriptors_and_disk_stay_flat_over_many_appends(home):
@@ -202,23 +247,17 @@ def test_memory_descriptors_and_disk_stay_flat_over_many_appends(home):
     assert sum(path.stat().st_size for path in home.data.glob("cache/search.db*")) < 8_000_000
 
 
-def test_a_file_that_vanishes_without_a_copy_leaves_the_index_later(make_home, monkeypatch):
-    home = make_home()
+def test_a_file_that_vanishes_without_a_copy_leaves_the_index_later(indexed, monkeypatch):
+    home, index, _, found = indexed
     session = home.session().turn("zzq")
-    store = Store(View.of(home.claude, home.data, Feed()), home.data)
-    store.open([])
-    index = Index(home.data / "search.db", store.catalog)
-    try:
-        index.work()
-        session.path.unlink()
-        store.catalog.refresh(everything=True)
-        assert index.work() == GRACE
-        assert b"zzq" in b"".join(tree(home.data).values())
-        monkeypatch.setattr("ccsd.search.index.GRACE", 0)
-        index.work()
-        assert b"zzq" not in b"".join(tree(home.data).values())
-    finally:
-        index.stop()
+    assert found("zzq") == [session.id]
+    session.path.unlink()
+    assert found("zzq") == []
+    assert index.work() == GRACE
+    assert b"zzq" in b"".join(tree(home.data).values())
+    monkeypatch.setattr("ccsd.search.index.GRACE", 0)
+    index.work()
+    assert b"zzq" not in b"".join(tree(home.data).values())
 
 
 def test_a_damaged_copy_is_named_and_the_rest_is_searched(home):

@@ -37,7 +37,11 @@ def wait_for(check, timeout=20):
 
 
 def tree(root):
-    return {str(p.relative_to(root)): p.read_bytes() for p in root.rglob("*") if p.is_file()}
+    contents = {}
+    for path in filter(Path.is_file, root.rglob("*")):
+        with suppress(FileNotFoundError):  # a daemon's partial file
+            contents[str(path.relative_to(root))] = path.read_bytes()
+    return contents
 
 
 def holding(root, content):
