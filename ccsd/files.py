@@ -1,7 +1,6 @@
 """The careful ways to read and write a file, shared by every feature."""
 
 import errno
-import io
 import json
 import os
 import shutil
@@ -16,6 +15,7 @@ import msgspec
 from ccsd import system
 
 CHUNK = 1 << 20
+_BUFFER = 1 << 16  # a larger one slows down the reading of a single record
 COMPRESSED = ".zst"
 PARTIAL = ".ccsd-partial"
 NO_HARD_LINK = {errno.EXDEV, errno.EPERM, errno.EMLINK, errno.ENOTSUP, errno.ENOSYS}
@@ -27,7 +27,7 @@ def open_content(path: str | Path) -> BinaryIO:
         from ccsd.compression import open_compressed
 
         return open_compressed(path)
-    return open(path, "rb", buffering=io.DEFAULT_BUFFER_SIZE * 16)
+    return open(path, "rb", buffering=_BUFFER)
 
 
 def holds(fuller: Path, other: Path) -> bool:

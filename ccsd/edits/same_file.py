@@ -1,7 +1,6 @@
 """The edits of a file, under its own path and under those that it had elsewhere or earlier."""
 
 import os
-from collections import Counter
 
 import msgspec
 
@@ -53,11 +52,11 @@ def _in_other_worktrees(steps: Steps, path: str) -> list[str]:
 
 def _holding_lines_of(steps: Steps, text: Text) -> list[str]:
     """The paths with the most first."""
-    query = """SELECT DISTINCT steps.path, anchors.key FROM json_each(?) AS line
-        CROSS JOIN anchors ON anchors.key = line.value CROSS JOIN steps ON steps.id = step"""
+    query = """SELECT steps.path FROM json_each(?) AS line
+        CROSS JOIN anchors ON anchors.key = line.value CROSS JOIN steps ON steps.id = step
+        GROUP BY steps.path ORDER BY count(DISTINCT anchors.key) DESC"""
     keys = msgspec.json.encode(list(text.distinctive)).decode()
-    counts = Counter(str(path) for path, _ in steps.database.execute(query, (keys,)))
-    return [path for path, _ in counts.most_common()]
+    return [str(path) for (path,) in steps.database.execute(query, (keys,))]
 
 
 def _is_alike(edits: list[Found], text: Text, has_same_name: bool) -> bool:

@@ -64,7 +64,9 @@ class ScanState(msgspec.Struct, array_like=True, gc=False):
 
 def record_at(file: BinaryIO, offset: int) -> Record:
     """An empty record if the file has been rewritten meanwhile."""
-    return next((record for _, _, record in Reader(file, Record, offset)), Record())
+    for _, _, record in Reader(file, Record, offset):
+        return record
+    return Record()
 
 
 def call_key(call_id: str) -> int:

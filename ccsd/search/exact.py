@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ccsd.search.database import KINDS_IN, source_of
+from ccsd.search.database import KINDS_IN, TALK_KINDS, source_of
 from ccsd.search.matches import Conversations, Found
 from ccsd.search.query import Query, Term, spellings_of
 from ccsd.search.words import GAP
@@ -15,15 +15,15 @@ _FAR_COMMONER = 50  # times as many conversations
 
 def rows_as_typed(conversations: Conversations, query: Query, found: list[Found]) -> set[int]:
     """Where the whole query stands word for word."""
-    if not query.verbatim or max(len(query.wanted), len(found)) < 2:
+    if not query.verbatim or not found or max(len(query.wanted), len(found)) < 2:
         return set()
     rows: set[int] = set()
-    for kinds in KINDS_IN.values():
-        # A phrase with stop words is dear, so first see if its rarest terms meet anywhere.
-        known = [each for each in found if kinds[0] in each.known_kinds]
-        rarest = sorted(known, key=lambda each: each.count(*kinds))[:3]
-        lists = [[row for kind in kinds for row in each.rows(kind)] for each in rarest]
-        if lists and 0 < len(set(lists[0]).intersection(*lists[1:])) <= _MOST_ROWS_COMPARED:
+    distance = len(query.verbatim.spellings[0].stems)
+    # A phrase with stop words is dear, so first see if its rarest terms are ever that close.
+    rarest = sorted(found, key=lambda each: each.count(*TALK_KINDS))[:3]
+    for table, kinds in KINDS_IN.items():
+        near = f"NEAR({' '.join(each.as_typed(table) for each in rarest)}, {distance})"
+        if 0 < len(conversations.lookup.rows(table, near)) <= _MOST_ROWS_COMPARED:
             rows.update(*map(conversations.find(query.verbatim).rows, kinds))
     return rows
 

@@ -157,6 +157,10 @@ class Found:
             self._ask(kind.table)
         return self._rows[kind]
 
+    def as_typed(self, table: str) -> str:
+        """The first spelling, in FTS5's syntax."""
+        return self._expressions[table].partition(" OR ")[0]
+
     def _ask(self, table: str) -> None:
         conversations = self._conversations
         rows = conversations.lookup.rows(table, self._expressions[table])
