@@ -1,5 +1,6 @@
 """export and import."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -94,6 +95,8 @@ def export(
         overwrite=overwrite,
         dry_run=dry_run,
     )
+    gc.freeze()  # or each collection, and the exit, would look at every module again
+    gc.set_threshold(20_000)
     report = export_session(source, caller.locations, options)
     if json:
         caller.say_json(report)

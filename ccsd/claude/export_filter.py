@@ -30,6 +30,8 @@ _MEDIA_TYPES = {
     "document": ("application/pdf",),
 }
 _USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z", re.A)
+# Of a `toolUseResult`, an export reads only what names a subagent and what the user answered.
+_NEEDED_DETAILS = re.compile(rb'"(?:agentId|agent_id|runId|answers)"')
 _NOT_IN_A_NAME = re.compile(r"[^\w.-]", re.A)
 
 
@@ -85,7 +87,7 @@ class Stored(records.Record, rename="camel", gc=False):
 
 
 def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
-    """The same records, sharing the strings that they repeat, which outweigh a short message."""
+    """The same records, without what no export reads, and sharing the strings that they repeat."""
     same, previous = lru_cache(256)(lambda text: text), ""
     for record in records:
         record.session_id = record.entrypoint = None
@@ -93,10 +95,19 @@ def slimmed(records: Iterable[Stored]) -> Iterator[Stored]:
         record.git_branch, record.version = same(record.git_branch), same(record.version)
         if record.message:
             record.message.model, record.message.usage = same(record.message.model), msgspec.Raw()
+            if record.tool_use_result and not _NEEDED_DETAILS.search(record.tool_use_result):
+                _drop_details(record, record.message.content)
         if record.parent_uuid == previous:
             record.parent_uuid = previous
         previous = record.uuid
         yield record
+
+
+def _drop_details(record: Stored, content: Content) -> None:
+    """They repeat the result, and so are half of a transcript."""
+    record.tool_use_result = msgspec.Raw(b"{}")
+    for block in content if isinstance(content, list) else ():
+        block.content = block.content.copy()  # or it would keep its whole line in memory
 
 
 def timestamp(moment: datetime) -> str:
@@ -131,8 +142,11 @@ class ExportFilter:
         if moment := parse_time(stored.timestamp):
             is_usual = _USUAL_TIME.fullmatch(stored.timestamp)
             record["timestamp"] = stored.timestamp if is_usual else timestamp(moment)
-        labels = {"cwd": stored.cwd, "gitBranch": stored.git_branch, "version": stored.version}
-        return record | {key: self.rewrite(text, "") for key, text in labels.items() if text}
+        labels = ("cwd", stored.cwd), ("gitBranch", stored.git_branch), ("version", stored.version)
+        for key, text in labels:
+            if text:
+                record[key] = self.rewrite(text, "")
+        return record
 
     def _body(self, stored: Stored) -> Json | None:
         if stored.type == "assistant" and stored.message:

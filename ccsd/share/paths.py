@@ -19,9 +19,11 @@ _IN_A_PATH = re.compile(
 # A Windows home, also as WSL, Git Bash, a URL and a project folder's name spell it.
 _WINDOWS_USER = re.compile(
     r"(?i)((?:\b[a-z]:|\b[a-z]%3A|/mnt/[a-z]|/cygdrive/[a-z]|(?<![\w.])/[a-z])(?:\\+|/|%5C|%2F)Users"
-    r"(?:\\+|/|%5C|%2F)|(?:-mnt-[a-z]|\b[a-z]-)-Users-(?=[^\W_]))(?!(?:Public|Default|All Users)\b)"
+    r"(?:\\+|/|%5C|%2F)|(?:-mnt-[a-z]|\b[a-z]-)-Users-(?=[^\W_])|HOMEPATH\W{1,9}Users\\+)"
+    r"(?!(?:Public|Default|All Users)\b)"
     r"((?<=-)[^\W_]+|(?:[\w.'~-]+(?: |%20)){0,2}[\w.'~-]+(?=[\\/]|%5C|%2F)|[\w~-]+(?:\.\w+)*)"
 )
+_USERS = re.compile(r"(?:sers|SERS)[\\/%-]")  # a quick look for one
 # Accounts that share their name with ordinary folders, as in /dev/null and src/app.
 _ORDINARY_NAMES = frozenset(
     """
@@ -89,7 +91,7 @@ class Anonymiser:
             if literal in text:
                 text, number = pattern.subn(replacement, text)
                 kinds += ["home folder"] * number
-        if "sers" in text:
+        if ("sers" in text or "SERS" in text) and _USERS.search(text):
             text, number = _WINDOWS_USER.subn(r"\1$USER", text)
             kinds += ["user name"] * number
         for name, pattern in self._names.items():

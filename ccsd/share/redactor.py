@@ -54,8 +54,8 @@ class Redactor:
 
     def redact(self, text: str, key: str = "") -> str:
         text, kinds = (self._recall if len(text) < _SHORT else self._redacted)(text, key)
-        if kinds:
-            self.counts.update(kinds)
+        for kind in kinds:
+            self.counts[kind] += 1
         return text
 
     def redact_again(self, text: str) -> str:
@@ -82,7 +82,7 @@ class _Search:
         self._filter = ExportFilter(self._read, thinking=True, reminders=True)
         self._read_once = lru_cache(4096)(self._read_field)
         self._calls: dict[str, Source] = {}  # of each call's result
-        self._answer = Source.UNKNOWN  # of the next prompt, or the output of a `!` line
+        self._cause: events.Said | None = None  # the reply or `!` line that the next words follow
         self._source = Source.UNKNOWN  # of the record that is being read
 
     def read_record(self, record: Stored) -> None:
@@ -107,13 +107,17 @@ class _Search:
                     self.finder.read(sources.lines_from_secret_files(event.text), Source.SECRETS)
                 return self._read_secrets(event, source)
             case events.Reply():
-                self._answer = sources.of_answer(event.text)
+                self._cause = event
             case events.Prompt() if event.questions:
                 return self._read_secrets(event, sources.of_answer(event.questions))
             case events.Prompt() if event.form == "shell":
-                self._answer = sources.of_command(event.text)
+                self._cause = event
             case events.Prompt() | events.Output():
-                source, self._answer = self._answer, Source.UNKNOWN
+                cause, self._cause = self._cause, None
+                judge = (
+                    sources.of_command if isinstance(cause, events.Prompt) else sources.of_answer
+                )
+                source = judge(cause.text) if cause else Source.UNKNOWN
                 return self._read_secrets(event, source)
         return None
 

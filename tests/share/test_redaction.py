@@ -7,6 +7,7 @@ from ccsd.share.secrets import finder
 from ccsd.share.secrets.eraser import Eraser
 from ccsd.share.secrets.finder import Finder
 from tests.share.fake_secrets import make_secrets
+from tests.share.test_rules import noise
 
 VALUES = {secret.kind: secret for secret in make_secrets(7)}
 
@@ -28,6 +29,20 @@ def test_every_kind_is_found_in_every_setting(redact, form):
     secrets = [secret for seed in range(10) for secret in make_secrets(seed)]
     results = redact(*(form.format(secret.text) for secret in secrets))
     assert [s.kind for s, text in zip(secrets, results, strict=True) if s.survives_in(text)] == []
+
+
+def test_a_colour_inside_a_secret_does_not_hide_it(redact):
+    secrets = [secret for secret in make_secrets(7) if secret.value in secret.text]
+    texts = [s.text.replace(s.value, f"\x1b[1m{s.value[:3]}\x1b[m{s.value[3:]}") for s in secrets]
+    results = redact(*texts, "\x1b[32mok\x1b[0m")
+    assert results.pop() == "\x1b[32mok\x1b[0m"
+    assert [s.kind for s, text in zip(secrets, results, strict=True) if s.survives_in(text)] == []
+
+
+@pytest.mark.parametrize("form", ["SG.{:.22}.{}-4-{:.9}", "ya29.{}{}-12-{}", "eyJ{}.eyJ{}.{}-7-a"])
+def test_a_token_is_not_taken_for_the_file_name_before_a_line_of_grep(redact, form):
+    parts = [noise(30) for _ in range(3)]
+    assert redact(form.format(*parts)) == ["[REDACTED]"]
 
 
 def test_ordinary_code_stays_readable(redact):
@@ -177,6 +192,8 @@ def test_a_secret_on_the_edge_of_a_batch_is_found(redact):
             "/mnt/c/Users/$USER/x -mnt-c-Users-$USER-x",
         ),
         ("/home/al", "C:\\Users\\Public\\x /api/Users/7", "C:\\Users\\Public\\x /api/Users/7"),
+        ("/home/al", r"C:\USERS\PAT\x", r"C:\USERS\$USER\x"),
+        ("/home/al", r"HOMEPATH=\Users\pat", r"HOMEPATH=\Users\$USER"),
         ("/home/max", "min/max --max-depth /-data-max-x", "min/max --max-depth /-data-$USER-x"),
         ("/home/alice", "alice/fix, malice/x, alice", "$USER/fix, malice/x, alice"),
         ("/home/a.smith", "projects/-home-a-smith-app/x", "projects/-home-$USER-app/x"),

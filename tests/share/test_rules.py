@@ -7,6 +7,7 @@ import pytest
 
 from ccsd.share.secrets import fields, places, sources, values, verdicts
 from ccsd.share.secrets.finder import masked
+from ccsd.share.secrets.search import Search
 from ccsd.share.secrets.text import Source, Text
 
 ALNUM = string.ascii_letters + string.digits
@@ -39,6 +40,14 @@ def test_each_verdict_decides_its_example(table):
         if example not in (rows := [verdicts.verdict(field)[0] for field, _ in found]):
             wrong[example] = rows
     assert wrong == {}
+
+
+@pytest.mark.parametrize("length", [1000, 200_000], ids=["little text", "much text"])
+def test_a_search_finds_every_word_at_its_offset(length):
+    words = ["ab", "aba", "b.", "\0a", "a密", "密é😀"]
+    text = noise(length, "ab.\0密é😀")
+    expected = [(at, w) for at in range(length) for w in words if text.startswith(w, at)]
+    assert Search(words).find(text) == expected
 
 
 def test_each_kind_of_harmless_value_is_known():

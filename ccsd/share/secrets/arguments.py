@@ -22,7 +22,7 @@ _REACH = 800
 
 def in_brackets(text: Text) -> Iterator[Found]:
     data, read = text.data, 0
-    for offset in text.offsets(f"{STEMS}|{CALL_STEMS}"):
+    for offset in sorted(text.offsets(STEMS) + text.offsets(CALL_STEMS)):
         if offset >= read and (opening := _OPENING.match(data, offset)):
             head = _NAME_START.match(data[max(0, offset - 40) : offset][::-1])
             name, is_call = (head[0][::-1] if head else "") + opening[1], bool(opening[2])

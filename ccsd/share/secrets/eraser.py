@@ -6,7 +6,6 @@ Erasing it everywhere would wreck the text, and the gaps would give it away.
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -14,7 +13,9 @@ from urllib.parse import quote, unquote
 
 from ccsd.share.secrets.names import has_telling_word
 from ccsd.share.secrets.patterns import lazy
+from ccsd.share.secrets.search import MUCH_TEXT, Search
 from ccsd.share.secrets.text import (
+    COLOUR,
     LONGEST_LEAD,
     Found,
     line_after,
@@ -25,9 +26,9 @@ from ccsd.share.secrets.values import is_ordinary, looks_random
 
 REDACTED = "[REDACTED]"
 
-_HEAD = 6  # secrets are looked up by this much of their beginning
-_ANCHOR = 3  # and searched for by this much, from a rare character near their beginning
-_COMMONEST_FIRST = " etrsnaoicldpumf._1hg2b30y4,5-v6789/wkxET:"
+_HEAD = 6  # secrets are searched for by this much of their beginning
+_SHORTEST = 3
+_COST_OF_A_SEARCH = 1000  # in characters, however short its text is
 # Previews and titles cut secrets short. This much of a beginning goes too, or a head before a cut.
 _TELLING_START = 16
 _CUT = lazy(r"\n{0,2}\.\.\.|…")
@@ -53,13 +54,8 @@ class Eraser:
         ordered = sorted(self._secrets)
         self._by_head = {head: list(same) for head, same in groupby(ordered, lambda s: s[:_HEAD])}
         self._longest = {head: max(map(len, same)) for head, same in self._by_head.items()}
-        # `re` skips quickly to a rare character, which makes the search several times as fast.
-        self._heads_at: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
-        for secret in ordered:
-            offsets = range(min(len(secret), _TELLING_START) - _ANCHOR + 1)
-            offset = max(offsets, key=lambda at: _rarity(secret[at]))
-            self._heads_at[secret[offset : offset + _ANCHOR]].add((offset, len(secret[:_HEAD])))
-        self._anchors = re.compile(_trie(sorted(self._heads_at)) if ordered else "(?!)")
+        self._heads = Search(self._by_head)
+        self._searched = 0
 
     def _learn(self, found: Found, project_words: Collection[str]) -> None:
         value = found.value
@@ -72,7 +68,7 @@ class Eraser:
         is_word = value.isalnum() and len(value) < _TELLING_START and not looks_random(value)
         goes_everywhere = value not in project_words and _is_distinctive(value)
         for spelling in spellings:
-            if len(spelling) >= _ANCHOR:
+            if len(spelling) >= _SHORTEST:
                 new = _Secret(found.kind, goes_everywhere, is_word or not goes_everywhere)
                 self._secrets.setdefault(spelling, new).leads.add(found.lead)
 
@@ -81,9 +77,19 @@ class Eraser:
 
         `lead` is what the finder saw before `text`, such as the name of a tool's field.
         """
+        if "\x1b" in text:  # `grep --color` can put a colour inside a secret
+            bare = COLOUR.sub("", text)
+            if self._erase(bare, lead, []) != COLOUR.sub("", self._erase(text, lead, [])):
+                text = bare
+        return self._erase(text, lead, kinds)
+
+    def _erase(self, text: str, lead: str, kinds: list[str]) -> str:
+        self._searched += len(text) + _COST_OF_A_SEARCH
+        if not (heads := self._heads.find(text, self._searched >= MUCH_TEXT)):
+            return text
         pieces: list[str] = []
         done = 0
-        for start, end, kind in sorted(self._spans(text, lead)):
+        for start, end, kind in sorted(self._spans(text, heads, lead)):
             # The lines of one key become one mark.
             if not pieces or (start >= done and text[done:start] not in ("\n", "\\n")):
                 pieces += [text[done:start], REDACTED]
@@ -91,24 +97,17 @@ class Eraser:
             done = max(done, end)
         return "".join([*pieces, text[done:]])
 
-    def _spans(self, text: str, lead: str) -> Iterator[tuple[int, int, str]]:
-        position = 0
-        while anchor := self._anchors.search(text, position):
-            position = anchor.start() + 1
-            for offset, length in self._heads_at[anchor[0]]:
-                if span := self._span(text, anchor.start() - offset, length, lead):
-                    yield span
-                    position = max(position, span[1] - _TELLING_START)
-        for cut in _CUT.finditer(text) if self._secrets and ("..." in text or "…" in text) else ():
-            starts = range(cut.start() - _TELLING_START, cut.start() - _HEAD + 1)
-            yield from filter(None, (self._span(text, start, _HEAD, lead) for start in starts))
-
-    def _span(self, text: str, start: int, length: int, lead: str) -> tuple[int, int, str] | None:
-        if start >= 0 and (head := text[start : start + length]) in self._by_head:
-            for end, secret in self._matches(text, start, head):
-                if _stands_as_secret(secret, text, start, end, lead):
-                    return start, end, secret.kind
-        return None
+    def _spans(
+        self, text: str, heads: list[tuple[int, str]], lead: str
+    ) -> Iterator[tuple[int, int, str]]:
+        covered: dict[str, int] = {}  # or a secret that repeats its head would take quadratic time
+        for start, head in heads:
+            if start >= covered.get(head, 0):
+                for end, secret in self._matches(text, start, head):
+                    if _stands_as_secret(secret, text, start, end, lead):
+                        covered[head] = end - _TELLING_START
+                        yield start, end, secret.kind
+                        break
 
     def _matches(self, text: str, start: int, head: str) -> Iterator[tuple[int, _Secret]]:
         """The secrets that begin at `start`, whole or cut short, the longest first."""
@@ -145,19 +144,3 @@ def _stands_as_secret(secret: _Secret, text: str, start: int, end: int, lead: st
         return "" in secret.leads and not re.match(r"[\w./-]| \w", line_after(text, end, 2))
     has_lead = any(before[-length:] in secret.leads for length in range(1, LONGEST_LEAD + 1))
     return has_lead or _CALLED_A_PASSWORD.search(before[-80:]) is not None
-
-
-def _rarity(character: str) -> int:
-    place = _COMMONEST_FIRST.find(character)
-    return len(_COMMONEST_FIRST) if place < 0 else place
-
-
-def _trie(words: list[str]) -> str:
-    """A pattern for some sorted words of one length, which tries each shared start once."""
-    if len(words[0]) == 1:
-        return f"[{re.escape(''.join(words))}]"
-    branches = (
-        re.escape(first) + _trie([word[1:] for word in same])
-        for first, same in groupby(words, lambda word: word[0])
-    )
-    return f"(?:{'|'.join(branches)})"

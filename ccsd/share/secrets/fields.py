@@ -31,6 +31,7 @@ _END = r"""["'`*\]]{0,3}"""  # of a name in quotes, brackets or bold type
 FORMS = {
     "name and value": Form(
         "- name: DB_PASSWORD\n  value: <secret>",
+        r"""(?=[^\0}]{0,171}(?:alue|default))"""  # a quick look first
         r"""["']?(?:(?!(?i:name|key)"?\s?[:=])[^\0}]){1,160}?(?<![a-z.])"""
         r"""(?:(?:Parameter)?[Vv]alue|default)["']?[ ]*[:=][ ]*""",
     ),
@@ -112,7 +113,8 @@ def fields_in(text: Text) -> Iterator[tuple[Field, int]]:
                     match["quoted"] is not None,
                     text.source,
                 )
-                field.is_certain = field.is_certain or _is_certain_here(field)
+                if not field.is_certain and _is_certain_here(field):
+                    field = field._replace(is_certain=True)
                 yield field, at
                 if form == "assignment":  # the forms after it would misread one
                     break

@@ -3,8 +3,9 @@
 import base64
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +46,7 @@ _EDITED_VALUE = lazy(r"""[^\s"'`=,;]+""")
 
 
 def kingfisher(rule_cache: Path) -> Rule:
-    """The scanner's rules, which know some hundred kinds of token."""
+    """The scanner's rules, which know some hundred kinds of token. They run in a thread."""
     from concurrent.futures import ThreadPoolExecutor
 
     def load() -> "Scanner":
@@ -54,21 +55,25 @@ def kingfisher(rule_cache: Path) -> Rule:
 
         return Scanner(Rules(cache_dir=rule_cache))
 
-    scanner = ThreadPoolExecutor(1).submit(load)  # 0.3 s, in which the session can be read
+    thread = ThreadPoolExecutor(1)
+    scanner = thread.submit(load)  # 0.4 s, in which our own rules can run
 
-    def scan(text: Text) -> Iterator[Found]:
-        for finding in scanner.result().scan(text.ascii):
+    def scan(data: str, as_ascii: bytes) -> list[Found]:
+        found = []
+        for finding in scanner.result().scan(as_ascii):
             start, end = finding.location["start_offset"], finding.location["end_offset"]
-            if (inside := text.ascii.find(finding.secret.encode(), start, end)) >= 0:
+            if (inside := as_ascii.find(finding.secret.encode(), start, end)) >= 0:
                 start, end = inside, inside + len(finding.secret)
-            value = text.data[start:end]
+            value = data[start:end]
             # The invisible ones are hosts and user names that a validation would need.
             if finding.visible and "\0" not in value and value.isascii():
                 if not (values.is_placeholder(value) or values.is_ordinary(value)):
                     kind = finding.rule_id.rpartition(".")[2].replace("-", " ")
-                    yield found_at(kind, text.data, start, value)
+                    found.append(found_at(kind, data, start, value))
+        return found
 
-    return scan
+    # `map` starts at once, and waits only when its result is read.
+    return lambda text: chain.from_iterable(thread.map(scan, [text.data], [text.ascii]))
 
 
 def masked(text: str) -> str:
@@ -79,9 +84,10 @@ def masked(text: str) -> str:
 
 
 class Finder:
-    def __init__(self, *more_rules: Rule) -> None:
+    def __init__(self, scanner: Rule = lambda _: ()) -> None:
         self._random = RandomText()
-        self._rules = (*RULES, *more_rules, self._random.read)
+        self._scanner = scanner
+        self._results: list[Iterable[Found]] = []  # in order; the scanner may still be at work
         self._found: dict[Found, None] = {}
         self._batches: defaultdict[Source, list[str]] = defaultdict(list)
         self._sizes: Counter[Source] = Counter()
@@ -136,9 +142,12 @@ class Finder:
     def _scan_all(self) -> None:
         for source in list(self._batches):
             self._scan(source)
+        self._found.update(dict.fromkeys(chain.from_iterable(self._results)))
+        self._results.clear()
 
     def _scan(self, source: Source) -> None:
         text = Text(self._batches.pop(source), source)
         del self._sizes[source]
-        for rule in self._rules:
-            self._found.update(dict.fromkeys(rule(text)))
+        scanned = self._scanner(text)
+        by_rules = dict.fromkeys(found for rule in RULES for found in rule(text))
+        self._results += by_rules, scanned, dict.fromkeys(self._random.read(text))

@@ -36,9 +36,10 @@ STEMS = (
     "pass|pw|psk|pswd|mnemonic|secret|token|jwt|bearer|_pat|otp|key|cred|auth|salt|pepper|hmac"
     f"|sessid|sessionid|{ABROAD}"
 )
+# Every match of the next pattern begins with one of these.
 PASSWORD_STEMS = (
-    "pass|pw|secret|cred|login|log in|sign in|secure|snmp|net use|setuser|keystore|wifi|crypt"
-    f"|community|btoa|帳號|账号|{_PASSWORD_ABROAD}"
+    "pass|requirepass|pw|secret|cred|login|log in|sign in|securestring|net use|setuser|wifi|btoa"
+    f"|encrypt|decrypt|keystore|rocommunity|rwcommunity|snmp|帳號|账号|{_PASSWORD_ABROAD}"
 )
 SPEAKS_OF_A_PASSWORD = lazy(
     r"(?i)(?:pass(?:word|wort|wd|phrase|code)s?|requirepass|securestring"

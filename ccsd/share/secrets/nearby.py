@@ -57,24 +57,27 @@ _PLAIN_NAME = lazy(r"(?<![\w-])(?:[Vv]alue|SecretString|plaintext)\W*\Z")
 
 def near_a_telling_word(text: Text) -> Iterator[Found]:
     """On the same line, on a short next line, or in the lines that a colon introduces."""
-    data, read = text.data, 0
-    for first, last in text.lines(PASSWORD_STEMS):
-        for word in SPEAKS_OF_A_PASSWORD.finditer(data, first, last):
-            start, end = max(first, read, word.start() - _REACH), min(last, word.end() + _REACH)
-            goes_on = text.source is not Source.CODE or data[end - 1] in "(,"
-            if goes_on and (following := _NEXT_LINES.match(data, end)):
-                end = following.end()
-            yield from _likely_passwords(text, start, end, "password")
-            read = max(read, end)
-            for match in _SET_APART.finditer(data, start, end):
-                at, value = match.start(2 if match[2] else 3), match[2] or match[3]
-                is_user = match[2] and word[0].lower() == "login"
-                if values.is_passphrase(value) or (values.is_made_up(value) and not is_user):
-                    if not is_labelled_ordinary(line_before(data, at, 40)):
-                        yield found_at("password", data, at, value)
-            if groups := _APP_PASSWORD.search(data, word.end(), min(last, word.end() + 60)):
-                if values.looks_random(groups[0]):
-                    yield Found("password", groups[0])
+    data, read, first, last = text.data, 0, 0, 0
+    for offset in text.offsets(PASSWORD_STEMS):
+        if not (word := SPEAKS_OF_A_PASSWORD.match(data, offset)):
+            continue
+        if offset > last:
+            first, last = text.line_at(offset)
+        start, end = max(first, read, offset - _REACH), min(last, word.end() + _REACH)
+        goes_on = text.source is not Source.CODE or data[end - 1] in "(,"
+        if goes_on and (following := _NEXT_LINES.match(data, end)):
+            end = following.end()
+        yield from _likely_passwords(text, start, end, "password")
+        read = max(read, end)
+        for match in _SET_APART.finditer(data, start, end):
+            at, value = match.start(2 if match[2] else 3), match[2] or match[3]
+            is_user = match[2] and word[0].lower() == "login"
+            if values.is_passphrase(value) or (values.is_made_up(value) and not is_user):
+                if not is_labelled_ordinary(line_before(data, at, 40)):
+                    yield found_at("password", data, at, value)
+        if groups := _APP_PASSWORD.search(data, word.end(), min(last, word.end() + 60)):
+            if values.looks_random(groups[0]):
+                yield Found("password", groups[0])
 
 
 def seed_phrases(text: Text) -> Iterator[Found]:
@@ -88,9 +91,10 @@ def seed_phrases(text: Text) -> Iterator[Found]:
 def listed_under_a_heading(text: Text) -> Iterator[Found]:
     """Values that stand alone on the lines after one such as `api_keys:` or "Backup codes:"."""
     data, read = text.data, 0
-    for start, end in text.lines(f"{STEMS}|codes"):
+    for start, end in text.lines_at(sorted(text.offsets(STEMS) + text.offsets("codes"))):
         line = data[max(start, end - _REACH) : end]
-        if end > read and _HEADING.search(line[-40:]) and "public" not in line.lower():
+        is_heading = data[end - 1] in ":：=[({" and _HEADING.search(line[-40:])
+        if end > read and is_heading and "public" not in line.lower():
             are_codes = "codes" in line.lower() and lists_secrets(line)
             is_telling = are_codes or any(map(lists_secrets, names_before(line)[:8]))
             while is_telling and (item := _ITEM.match(data, end)):
@@ -143,6 +147,8 @@ def _likely_passwords(text: Text, start: int, end: int, kind: str) -> Iterator[F
     for word in _WORD.finditer(data, start, end + 200):
         if word.start() >= end:
             return
+        if len(word[0]) < 10 and word[0].isalpha():  # as most are
+            continue
         at = word.start()
         while (label := _LABEL.match(data, at, word.end())) and not values.looks_random(label[0]):
             at = label.end()
@@ -153,11 +159,12 @@ def _likely_passwords(text: Text, start: int, end: int, kind: str) -> Iterator[F
             .removesuffix("\\r")
             .removeprefix("**")
         )
+        if not values.is_likely(value) or word[0].startswith("arn:"):
+            continue
         is_variable = text.source is Source.CODE and data[at - 1] not in "\"'`"
         is_variable = is_variable or bool(_SUBSCRIPT.fullmatch(data, at - 3, at))
         # `random_text.py` judges ids and long runs, since it knows their harmless uses.
         is_long = len(value) > 24 and re.fullmatch(r"[\w+/.~=-]+", value)
         is_left = (is_long or values.ID.search(value)) and not values.is_passphrase(value)
-        if values.is_likely(value) and not (is_left or is_variable or word[0].startswith("arn:")):
-            if not is_labelled_ordinary(line_before(data, at, 60)):
-                yield found_at(kind, data, data.index(value, at), value)
+        if not (is_left or is_variable or is_labelled_ordinary(line_before(data, at, 60))):
+            yield found_at(kind, data, data.index(value, at), value)

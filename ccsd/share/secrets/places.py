@@ -58,6 +58,10 @@ _IN_URL = r"""(?:(?!://)[^\s"'`]|["'`](?=[^\s,:;)\]}]))"""
 _HOST = r"(?:[\w-]+(?:\.[\w-]+)+|[\w-]+:\d+|localhost)(?![^\s/?:\"'`,)<])"
 _HEADER_SIGN = r"""["']?\]?[ ]?[:=,][ ]?[fb]?["'`]?"""
 _STRING = r"""["'][^"'\n]{1,200}["']"""
+_PINS = (
+    "pin|otp|totp|pin code|verification code|access code|security code|door code|mfa code|2fa code"
+    "|unlock code"
+)
 
 PLACES = [
     # People escape nothing in a password, so it runs to the `@` before a likely host or the last.
@@ -69,11 +73,11 @@ PLACES = [
         rf"({_IN_URL}{{1,2000}}?(?=@{_HOST})|{_IN_URL}{{1,2000}}(?<!/)(?=@))",
         _no_example,
     ),
-    Place(_URL, "app:<secret>@tcp(db)/app", "@", r"""\w:([^\s:"'`]{1,100})@tcp\("""),
+    Place(_URL, "app:<secret>@tcp(db)/app", "@tcp(", r"""\w:([^\s:"'`]{1,100})@tcp\("""),
     Place(
         _URL,
         "sqlplus app/<secret>@db",
-        "@",
+        "sqlplus|impdp|expdp|:thin:",
         r"(?:(?:sqlplus|impdp|expdp)(?: -\w+)* |:thin:)\w+/(\S{1,100})@",
     ),
     Place("token in a URL", "https://<secret>@host", "://", r"://([\w-]{12,200})[@:]", _issued),
@@ -94,7 +98,7 @@ PLACES = [
     Place(
         _HEADER,
         "Authorization: Bearer <secret>",
-        "auth",
+        "authorization",
         rf"(?i)authorization{_HEADER_SIGN}(?:bearer|basic|token|bot|[a-z]*key|splunk|ssws) "
         r"(?![a-z]{1,12}[,.]? [a-z]+ |[a-z]{1,7}(?:[\s.,`]|$))",
         _no_name,
@@ -102,7 +106,7 @@ PLACES = [
     Place(
         _HEADER,
         "Authorization: <secret>",
-        "auth",
+        "authorization",
         rf"(?i)authorization{_HEADER_SIGN}(?:[a-z-]+ )?",
         values.could_be_password,
     ),
@@ -120,12 +124,12 @@ PLACES = [
     _option("ldapsearch -w <secret>", r"ldap[a-z]+|security add-[\w-]+", "w"),
     _option("ssh-keygen -N <secret>", "ssh-keygen", "NP", " "),
     _option("openssl enc -k <secret>", "openssl", "kK", " "),
-    Place(_COMMAND, "openssl rsa -passin pass:<secret>", "pass", r" -pass(?:in|out|word)? pass:"),
+    Place(_COMMAND, "openssl rsa -passin pass:<secret>", " pass:", r" -pass(?:in|out|word)? pass:"),
     _option("snmpwalk -c <secret>", r"snmp[a-z]+", "cAX", " "),
     Place(
         _COMMAND,
         "htpasswd -b file me <secret>",
-        "pass",
+        "htpasswd",
         r"htpasswd (?:-\w+ )*?-(?:(?=\w*n)\w*b\w*|\w*b\w* (?:-\w+ )*\S+) \S+ ",
     ),
     Place(
@@ -137,7 +141,7 @@ PLACES = [
     Place(
         _COMMAND,
         "curl -u me:<secret> host",
-        " -",
+        "curl|http|lftp|smbclient",
         r"\b(?:curl|https?|lftp|smbclient)\b.{0,1000}? "
         r"(?:-[a-zA-Z]{0,4}[uUa]|--(?:proxy-)?user|--auth)"
         rf"""[ =]?(?:'[\w.@+\\/-]*[:%,]([^'\n]+)'|"[\w.@+\\/-]*[:%,]([^"\n]+)"|"""
@@ -158,7 +162,10 @@ PLACES = [
         r"(?:sudo -S|-stdin|--stdin|secrets? (?:create|set|put|versions)))",
     ),
     Place(
-        _COMMAND, "echo me:<secret> | chpasswd", "pass", r"""\w:([^\s'"]+)['"]? ?\| ?.*chpasswd"""
+        _COMMAND,
+        "echo me:<secret> | chpasswd",
+        "chpasswd",
+        r"""\w:([^\s'"]+)['"]? ?\| ?.*chpasswd""",
     ),
     Place(
         _COMMAND,
@@ -169,10 +176,10 @@ PLACES = [
     Place(
         _COMMAND,
         "requirepass <secret>",
-        "pass|auth",
+        "requirepass|masterauth",
         r"\b(?:requirepass|masterauth) (?=\S+(?: -|$))",
     ),
-    Place(_COMMAND, "> AUTH <secret>", "auth", r"(?:^|> )AUTH (?:\w+ )?(?=\S+$)", _no_name),
+    Place(_COMMAND, "> AUTH <secret>", "auth ", r"(?:^|> )AUTH (?:\w+ )?(?=\S+$)", _no_name),
     Place(
         "password",
         "CREATE USER me IDENTIFIED BY '<secret>'",
@@ -182,7 +189,7 @@ PLACES = [
     Place(
         "password",
         "ALTER USER me WITH PASSWORD '<secret>'",
-        "pass",
+        "password '|password('",
         r"(?i)\b(?:(?:with|encrypted|login|user \S+|role \S+) password |password\()(?=')",
     ),
     Place(
@@ -195,7 +202,7 @@ PLACES = [
     Place(
         "password",
         "machine host login me password <secret>",
-        "pass",
+        "login ",
         r"\blogin \S+ password (?=\S+$)",
     ),
     Place(
@@ -221,7 +228,7 @@ PLACES = [
     Place(
         "password",
         "use <secret> as the password",
-        "pass",
+        " password| passphrase",
         r"(?<![\w-])([\w-]{9,60}+) (?:as|is) (?:the|my|its) (?:\w+ )?pass(?:word|phrase)\b",
         _chosen,
     ),
@@ -235,15 +242,15 @@ PLACES = [
     Place(
         "password",
         "login('me', '<secret>')",
-        "auth|login",
+        "auth(|auth=|auth =|login(",
         rf"(?i)(?:auth ?= ?|auth|\blogin)\((?:{_STRING}|[\w.]+), ?(?=[\"'])",
         _no_name,
     ),
     Place(
         "password",
         "PIN: <secret>",
-        "pin|otp| code",
-        r"(?i)(?:\b|_)(?:pin|t?otp|(?:pin|verification|access|security|door|[m2]fa|unlock) code)"
+        _PINS,
+        rf"(?i)(?:\b|_)(?:{_PINS})"
         r"\W{0,2}(?:[:=]| is)\W{0,2}(\d{4,12})\b",
     ),
     Place(

@@ -3,9 +3,9 @@
 import re
 
 from ccsd.claude import tools
-from ccsd.share.secrets.names import SPEAKS_OF_A_PASSWORD, has_telling_word
+from ccsd.share.secrets.names import PASSWORD_STEMS, SPEAKS_OF_A_PASSWORD, has_telling_word
 from ccsd.share.secrets.patterns import lazy
-from ccsd.share.secrets.text import Source
+from ccsd.share.secrets.text import Source, mentions
 
 _SECRET_FILES = {
     "environment": r"[\w.-]*\.env(?:rc)?(?:\.(?!example|sample|template|dist)[\w-]+)*|\.dev\.vars",
@@ -103,6 +103,8 @@ def of_call(name: str, given: tools.Input) -> Source:
 
 def of_answer(question: str) -> Source:
     end = question[-_END_OF_A_REPLY:]
+    if not mentions(end, f"{PASSWORD_STEMS}|token|key|pin|密|金鑰|令牌"):  # a quick look first
+        return Source.UNKNOWN
     if _ASKS_FOR_ONE.search(end):
         return Source.SECRETS
     if _ASKS_FOR_AN_ID.search(end):

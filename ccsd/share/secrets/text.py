@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
-from functools import cached_property
-from itertools import chain
+from enum import IntEnum, auto
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ccsd.share.secrets.patterns import lazy
-from ccsd.share.secrets.values import is_made_of_words
+from ccsd.share.secrets.search import Search
+from ccsd.share.secrets.values import is_made_of_words, looks_random
 
 # Joins the texts of one batch. No rule matches across it.
 SEPARATOR = "\n\0\n"
@@ -29,14 +29,15 @@ _READ_NUMBER = lazy(r"\n *+\d++(?:→|\t|[:-](?!\d))")
 _GREP_PLACE = lazy(
     r"\n(?=[\w@-]*+[./])(?:[\w./@-]++:\d++:(?![\w*-]++:[\w*]++:)|[\w./@-]{3,200}?-\d++-(?!\d))"
 )
-_COLOUR = lazy(r"\x1b\[[\d;]*[mK]")
+COLOUR = lazy(r"\x1b\[[\d;]*[mK]")
 _ESCAPES = {"\\r\\n": "\n", "\\n": "\n", "\\t": "\t", '\\"': '"'}
+_ESCAPE = lazy("|".join(map(re.escape, _ESCAPES)))
 LONGEST_LEAD = 24
 _SPACED = bytes.maketrans(b"?\0\1", b"  ?")
 _AS_RUNS = bytes(97 if re.match(r"[\w+/.~=-]", chr(byte), re.A) else 32 for byte in range(256))
 
 
-class Source(Enum):
+class Source(IntEnum):
     """What the transcript says about where a text came from."""
 
     UNKNOWN = auto()
@@ -55,11 +56,15 @@ class Found(NamedTuple):
 
 def plain(text: str) -> str:
     """Without line numbers, colours and JSON's escapes, which would hide a value's surroundings."""
-    text = _GREP_PLACE.sub("\n", _READ_NUMBER.sub("\n", _COLOUR.sub("", text)))
-    if "\\" in text:
-        for escape, character in _ESCAPES.items():
-            text = text.replace(escape, character)
-    return text.replace("\r\n", "\n")
+    text = _GREP_PLACE.sub(_without_place, _READ_NUMBER.sub("\n", COLOUR.sub("", text)))
+    text = _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text)
+    return text.replace("\r\n", "\n") if "\r" in text else text
+
+
+def _without_place(match: re.Match[str]) -> str:
+    """A token with a dot and `-4-` in it begins like a line of grep's context."""
+    name = match[0].rpartition("/")[2].rsplit("-", 2)[0]
+    return match[0] if match[0].endswith("-") and looks_random(name) else "\n"
 
 
 def value_of(match: re.Match[str]) -> tuple[int, str]:
@@ -90,6 +95,24 @@ def found_at(kind: str, text: str, start: int, value: str) -> Found:
     return Found(kind, value, line_before(text, start, LONGEST_LEAD).lstrip())
 
 
+@cache
+def _searches(words: str) -> tuple[Search, Search]:
+    """For those of `words` that are ASCII, and for the others."""
+    listed = words.split("|")
+    return Search(filter(str.isascii, listed)), Search(w for w in listed if not w.isascii())
+
+
+def mentions(text: str, words: str) -> bool:
+    """Whether any of `words` stands in `text`, in any case. `|` separates them."""
+    lower = _lower(text)
+    return any(search.find(lower) for search in _searches(words))
+
+
+def _lower(text: str) -> str:
+    """İ is the one letter that would become two."""
+    return text.replace("İ", "I").lower()
+
+
 class Text:
     """A batch of texts from one kind of source. An offset means the same in each spelling."""
 
@@ -104,25 +127,16 @@ class Text:
     def offsets(self, words: str) -> list[int]:
         """Where any of `words` stands, in any case and in order. `|` separates them."""
         if words not in self._offsets:
-            # One literal at a time is ten times as fast as a pattern with a choice of several.
-            found = map(self.offsets, words.split("|")) if "|" in words else [self._find(words)]
-            self._offsets[words] = sorted(chain.from_iterable(found))
+            english, others = _searches(words)
+            found = english.find(self._lower) + others.find(self._lower_letters)
+            self._offsets[words] = sorted(offset for offset, _ in found)
         return self._offsets[words]
-
-    def _find(self, word: str) -> list[int]:
-        if word.startswith(" -") and len(word) > 2:  # options are many, and share one search
-            return [at for at in self.offsets(" -") if self._lower.startswith(word, at)]
-        if not word.isascii() and max(word) not in self._lower_letters:
-            return []
-        spelling, found, at = self._lower if word.isascii() else self._lower_letters, [], -1
-        while (at := spelling.find(word, at + 1)) >= 0:
-            found.append(at)
-        return found
 
     @cached_property
     def _lower_letters(self) -> str:
-        """Empty if all of them are English. İ is the one letter that would become two."""
-        return "" if self.data.isascii() else self.data.replace("İ", "I").lower()
+        """Empty if all of them are English, as they are in most texts with an arrow or a dash."""
+        others = self.data.encode(errors="replace").translate(None, bytes(range(128))).decode()
+        return _lower(self.data) if any(map(str.isalpha, others)) else ""
 
     def lines(self, words: str) -> Iterator[tuple[int, int]]:
         """The start and end of each line that holds one of `words`."""
@@ -132,12 +146,15 @@ class Text:
         end = 0
         for offset in offsets:
             if offset >= end:
-                end = self.data.find("\n", offset)
-                yield self.data.rfind("\n", 0, offset) + 1, end
+                start, end = self.line_at(offset)
+                yield start, end
+
+    def line_at(self, offset: int) -> tuple[int, int]:
+        return self.data.rfind("\n", 0, offset) + 1, self.data.find("\n", offset)
 
     @cached_property
     def runs(self) -> list[tuple[int, str]]:
         """Each stretch of 12 or more characters that could be a token, with its start."""
         matches = re.finditer(b"aaaaaaaaaaaa+", self.ascii.translate(_AS_RUNS))
-        runs = ((match.start(), self.data[match.start() : match.end()]) for match in matches)
-        return [(start, run) for start, run in runs if not is_made_of_words(run)]
+        data, spans = self.data, map(re.Match.span, matches)
+        return [(at, run) for at, end in spans if not is_made_of_words(run := data[at:end])]

@@ -94,7 +94,10 @@ _KEYWORDS = frozenset(
     """.split()
 )
 _SEPARATORS = lazy(r"[_+/.~=-]")
+_JOINS, _DIGIT = lazy(r"[_./ -]"), lazy(r"\d")
 _ONE_WORD = lazy(r"[A-Z]?[a-z]+|[A-Z]+")
+_PLAIN_PIECE = r"(?:[A-Z][a-z]{1,14}+|[a-z]{1,15}+|[A-Z]{1,15}+|\d{0,11}+)"
+_PLAIN_PIECES = lazy(rf"(?:{_PLAIN_PIECE}[_+/.~=-])*{_PLAIN_PIECE}")
 _COMMITS = lazy(r"[\da-f]{6,15}(?:[~^]\d*)?(?:\.{2,3}\w+)?")
 # Words, with digits for some letters or a sign between them, and then perhaps a number and a sign.
 _WORDS_AND_NUMBER = lazy(
@@ -135,13 +138,15 @@ def looks_random(value: str) -> bool:
 
 def is_ordinary(value: str) -> bool:
     """Whether it could be a word or an identifier that also stands elsewhere, harmlessly."""
-    letters = value if value.isalpha() else re.sub(r"[_./ -]", "", _TECHNICAL.sub("", value))
+    letters = _JOINS.sub("", _TECHNICAL.sub("", value) if _DIGIT.search(value) else value)
     return (not letters or letters.isalpha()) and not looks_random(value)
 
 
 @lru_cache(1 << 14)
 def is_made_of_words(run: str) -> bool:
     """A quick test that spares paths and identifiers a closer look."""
+    if _PLAIN_PIECES.fullmatch(run):  # as most do
+        return True
     return all(map(_is_word_or_number, _SEPARATORS.split(run)))
 
 
@@ -253,6 +258,7 @@ def is_passphrase(value: str) -> bool:
     return own >= (2 if has_digits else 3) and own * 3 >= words * 2 and not is_sentence
 
 
+@lru_cache(1 << 14)
 def is_likely(value: str) -> bool:
     """Enough where a secret is to be expected, though no name points at it."""
     is_word_and_number = is_made_up(value) and re.search(r"\d\d|!", value) is not None

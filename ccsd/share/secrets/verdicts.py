@@ -5,7 +5,8 @@ A row's key is an example, which a test holds to that very row.
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from ccsd.share.secrets import values
 from ccsd.share.secrets.names import STAND_IN, Meaning, has_telling_word
@@ -23,8 +24,7 @@ _STATES = lazy(rf" (?:{IS})(?: now| still)?:? \W?\Z|[是為为は은는：「“
 _VARIABLE_FOR_A_KEY = lazy(r"(?:API|ACCESS|AUTH|MASTER|ENCRYPTION|SIGNING)_?KEY|_TOKEN")
 
 
-@dataclass(slots=True)
-class Field:
+class Field(NamedTuple):
     before: str  # on the line, before the name
     name: str
     sign: str  # all that stands between the name and the value
@@ -232,6 +232,7 @@ BARE: Table = {
 }
 
 
+@lru_cache(1 << 12)  # the same code is read, edited and read again
 def verdict(field: Field) -> tuple[str, bool]:
     """The example of the row that decides, and whether the value is a secret."""
     if not field.is_quoted and field.source is Source.CODE and field.sign != "=":
