@@ -43,7 +43,8 @@ def test_each_verdict_decides_its_example(table):
 
 
 @pytest.mark.parametrize("length", [1000, 200_000], ids=["little text", "much text"])
-def test_a_search_finds_every_word_at_its_offset(length):
+def test_a_search_finds_every_word_at_its_offset(length, monkeypatch):
+    monkeypatch.setattr("ccsd.share.secrets.search._MOST_WORDS", 4)
     words = ["ab", "aba", "b.", "\0a", "a密", "密é😀"]
     text = noise(length, "ab.\0密é😀")
     expected = [(at, w) for at in range(length) for w in words if text.startswith(w, at)]

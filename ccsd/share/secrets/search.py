@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from hyperscan import Database
 
 MUCH_TEXT = 100_000  # characters
+_MOST_WORDS = 5000  # in one database, since compiling takes 2 kB for each
 
 
 class Search:
@@ -44,7 +45,8 @@ class Search:
 
         data = text.encode(errors="replace")
         with self._lock:
-            self._database.scan(data, add)
+            for database in self._databases:
+                database.scan(data, add)
         found.sort()
         if len(data) > len(text):  # count characters, not bytes
             characters = done = 0
@@ -54,10 +56,14 @@ class Search:
         return found
 
     @cached_property
-    def _database(self) -> "Database":
+    def _databases(self) -> list["Database"]:
         from hyperscan import Database
 
-        database = Database()
         # As patterns, because a literal would end at a null byte.
-        database.compile([rb"\x%02x" * len(word) % tuple(word) for word in self._encoded])
-        return database
+        patterns = [rb"\x%02x" * len(word) % tuple(word) for word in self._encoded]
+        numbers, databases = list(range(len(patterns))), []
+        for start in numbers[::_MOST_WORDS]:
+            part = slice(start, start + _MOST_WORDS)
+            databases.append(Database())
+            databases[-1].compile(patterns[part], numbers[part])
+        return databases
