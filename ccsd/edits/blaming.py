@@ -44,8 +44,8 @@ def blame_commit(steps: Steps, request: BlameCommit) -> list[CommitSession]:
     removed: Counter[str] = Counter()
     largest: dict[str, tuple[int, Found]] = {}  # each session's edit with the most lines
     all_added = all_removed = 0
-    names = (name for file in request.files for name in file.paths)
-    steps.cover(names, git.repository_of(request.tree))
+    paths = [os.path.join(request.tree, name) for file in request.files for name in file.paths]
+    steps.cover(paths, git.repository_of(request.tree))
     for file in request.files:
         lines = _CommitLines.of(file)
         all_added += sum(lines.is_new)

@@ -2,11 +2,9 @@
 
 import logging
 import math
-import os
-import re
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
@@ -42,9 +40,6 @@ _ADD_STEP = f"INSERT INTO steps VALUES (NULL{', ?' * (len(Step.__struct_fields__
 _SESSIONS_AT_ONCE = 20
 _SCANNED_AT_ONCE = 8 << 20  # in bytes: less than this is not worth a backlog
 _AFTER_A_QUESTION = 0.5  # another often follows, and should not wait for the backlog
-_PLAIN_WORD = re.compile(r"[\w .@+-]{1,255}", re.ASCII)  # JSON has only one spelling for it
-_MOST_WORDS = 10
-_BLOCK = 1 << 18
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +58,7 @@ class EditCache:
         self._connection: apsw.Connection | None = None
         self._changed: set[str] = set()
         self._unreadable: set[str] = set()
-        # The sessions that were never scanned, each with the words that it is known to lack.
-        self.backlog: dict[str, frozenset[str]] = {}
+        self.backlog: dict[str, None] = {}  # the sessions that were never scanned, the newest last
         self._asked_at = 0.0
         self._is_unlinked = False
 
@@ -79,16 +73,12 @@ class EditCache:
             finally:
                 self._asked_at = time.monotonic()
 
-    def cover(self, words: Collection[str], is_wanted: Callable[[Session], bool]) -> None:
-        """Scans the sessions of the backlog that are wanted, or hold one of the words."""
-        for session_id, lacked in list(self.backlog.items()):
-            if session := self._catalog.newest(session_id):
-                unsought = [word for word in words if word not in lacked]
-                if is_wanted(session) or (unsought and self._holds(session, unsought)):
-                    self._changed.add(session_id)
-                    del self.backlog[session_id]
-                elif unsought:
-                    self.backlog[session_id] = lacked.union(unsought)
+    def cover(self, is_wanted: Callable[[Session], bool]) -> None:
+        """Scans the sessions of the backlog that are wanted."""
+        for session_id in list(self.backlog):
+            if (session := self._catalog.newest(session_id)) and is_wanted(session):
+                self._changed.add(session_id)
+                del self.backlog[session_id]
         self._current()
 
     def work(self) -> float:
@@ -157,8 +147,6 @@ class EditCache:
         for change in changes or ():
             if change.kind == "files" and change.id not in self.backlog:
                 self._changed.add(change.id)
-            elif change.kind == "files" and change.place != "kept":
-                self.backlog[change.id] = frozenset()
         while self._changed:
             if self._stopping.is_set():
                 raise CcsdError("the daemon is stopping; try again", "unavailable")
@@ -168,22 +156,6 @@ class EditCache:
                     self._update(database, session_id)
             self._changed.difference_update(batch)  # only now: an error undoes the whole batch
         return database
-
-    def _holds(self, session: Session, words: list[str]) -> bool:
-        """Looking for a few plain words is quicker than a scan."""
-        if len(words) > _MOST_WORDS or not all(map(_PLAIN_WORD.fullmatch, words)):
-            return True
-        wanted = [word.encode() for word in words]
-        with suppress(OSError):
-            for part in filter(attrgetter("is_records"), self._catalog.parts(session)):
-                with part.open() as file:
-                    while block := file.read(_BLOCK):
-                        if any(word in block for word in wanted):
-                            return True
-                        if len(block) == _BLOCK:  # a word may lie across two blocks
-                            file.seek(-max(map(len, wanted)), os.SEEK_CUR)
-            return False
-        return True
 
     def _open(self) -> apsw.Connection:
         database = self._connection = cache_files.connect(self._path, _SCHEMA, str(FORMAT))
@@ -205,7 +177,7 @@ class EditCache:
         self._changed = {str(row[0]) for row in database.execute("SELECT session FROM sources")}
         unscanned = (s for s in self._catalog.sessions() if s.id not in self._changed)
         oldest_first = sorted(unscanned, key=attrgetter("updated_at"))
-        self.backlog = dict.fromkeys((session.id for session in oldest_first), frozenset())
+        self.backlog = dict.fromkeys(session.id for session in oldest_first)
         if sum(session.transcript.size for session in oldest_first) < _SCANNED_AT_ONCE:
             self._changed.update(self.backlog)
             self.backlog = {}

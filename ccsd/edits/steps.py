@@ -1,10 +1,10 @@
 """Looking steps up in the cache, and reading their text from the sessions' files."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple
 
 import apsw
 
@@ -23,7 +23,8 @@ from ccsd.files import open_content
 from ccsd.kept.copies import Copies
 from ccsd.protocol.edits import LARGEST_FILE, Turn
 
-T = TypeVar("T")
+# The ids of the sessions that name one of some files; None if that is not known.
+Naming = Callable[[Collection[str]], Collection[str] | None]
 
 _LONGEST_PROMPT = 500
 _MOST_OPEN_FILES = 16
@@ -53,8 +54,14 @@ class Steps:
     """Serves one request. The trash is left out, unless `including` names a session in it."""
 
     def __init__(
-        self, cache: EditCache, database: apsw.Connection, view: View, copies: Copies
+        self,
+        cache: EditCache,
+        database: apsw.Connection,
+        view: View,
+        copies: Copies,
+        naming: Naming,
     ) -> None:
+        self._naming = naming
         self._cache, self.database, self.view, self._copies = cache, database, view, copies
         self.including: set[str] = set()
         self._parts: dict[str, dict[str, Part]] = {}
@@ -62,25 +69,26 @@ class Steps:
         self._prompts: dict[tuple[str, int], str] = {}
         self._closing = ExitStack()
 
-    @classmethod
-    def ask(
-        cls, cache: EditCache, view: View, copies: Copies, question: "Callable[[Steps], T]"
-    ) -> T:
-        def answer(database: apsw.Connection) -> T:
-            steps = cls(cache, database, view, copies)
-            with steps._closing:
-                return question(steps)
+    def close(self) -> None:
+        self._closing.close()
+        self._files.clear()
 
-        return cache.read(answer)
-
-    def cover(self, paths: Iterable[str], tree: str | None = None) -> None:
-        """Call it first. It takes in the sessions that name one of the files, or ran in `tree`."""
+    def cover(self, paths: Collection[str], tree: str | None = None) -> None:
+        """Call it first. It scans the sessions that name a file, or ran above it or in `tree`."""
+        if not self._cache.backlog:
+            return
+        named = self._naming(paths)
         inside = os.path.join(tree, "") if tree else ()
-        names = {os.path.basename(path) for path in paths}
-        self._cache.cover(names, lambda session: f"{session.project}/".startswith(inside))
+
+        def is_wanted(session: Session) -> bool:
+            folder = os.path.join(session.project, "")
+            is_near = folder.startswith(inside) or any(path.startswith(folder) for path in paths)
+            return is_near or named is None or session.id in named
+
+        self._cache.cover(is_wanted)
 
     def cover_sessions(self, ids: Collection[str]) -> None:
-        self._cache.cover((), lambda session: session.id in ids)
+        self._cache.cover(lambda session: session.id in ids)
 
     def where(self, condition: str, *values: Any) -> list[Found]:
         """The oldest first. What forks share appears once, in the session where it happened."""
@@ -106,8 +114,7 @@ class Steps:
     def record(self, part: Part, offset: int) -> Record:
         if part.path not in self._files:
             if len(self._files) == _MOST_OPEN_FILES:
-                self._closing.close()
-                self._files.clear()
+                self.close()
             self._files[part.path] = self._closing.enter_context(part.open())
         return record_at(self._files[part.path], offset)
 

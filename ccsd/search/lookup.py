@@ -1,5 +1,6 @@
 """Questions to the index, within the kinds and the times that a search asks for."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
@@ -148,6 +149,13 @@ class Lookup:
             AND at BETWEEN :since AND :until ORDER BY at DESC"""
         values = {"end": f"/{end}", "since": self.times[0], "until": self.times[1]}
         return [Edit(*found) for found in self._connection.execute(sql, values)]
+
+    def sources_editing(self, names: set[str]) -> list[int]:
+        """Of files with these names, in any folder."""
+        sql = """SELECT json_group_array(DISTINCT source) FROM json_each(?) CROSS JOIN edits
+            WHERE substr(edits.path, -length(value)) = value"""
+        ends = json.dumps([f"/{name}" for name in names])
+        return _decode_numbers(self._connection.execute(sql, [ends]).get)
 
 
 def _listed(kinds: list[TextKind]) -> str:

@@ -1,6 +1,9 @@
 """Answering a search request."""
 
 import math
+import os
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import partial
 from itertools import chain
@@ -8,13 +11,14 @@ from itertools import chain
 import apsw
 
 from ccsd.catalog.view import View
+from ccsd.errors import CcsdError
 from ccsd.protocol.search import Hit, Match, Matches, Search
-from ccsd.search import hits
-from ccsd.search.database import TextKind
+from ccsd.search import hits, words
+from ccsd.search.database import TOOLS, TextKind, source_of
 from ccsd.search.index import Index
 from ccsd.search.lookup import ALWAYS, Lookup
 from ccsd.search.matches import Conversations
-from ccsd.search.query import lacking, parse, telling
+from ccsd.search.query import lacking, parse, spellings_of, telling
 from ccsd.search.ranking import Ranking
 from ccsd.search.selecting import Selector
 from ccsd.search.spelling import as_written
@@ -24,6 +28,28 @@ _SURELY_AN_ID = 6  # characters; fewer, such as `2026` or `dead`, begin an id by
 
 def search(index: Index, view: View, request: Search) -> Matches:
     return index.read(partial(_answer, index, view, request))
+
+
+def sessions_naming(index: Index, paths: Collection[str]) -> set[str] | None:
+    """Those that edited a file of such a name, or whose tool text has it with its folder.
+
+    None if the index cannot tell.
+    """
+    ends = {"/".join(path.split("/")[-2:]) for path in paths}
+    if not all(words.split(words.spaced(end)) for end in ends):
+        return None
+
+    def ask(connection: apsw.Connection, is_complete: bool) -> set[str] | None:
+        lookup = Lookup(connection, {TextKind.tool}, ALWAYS)
+        phrases = (str(spellings_of(end, is_prefix=False)[0]) for end in ends)
+        sources = {source_of(row) for phrase in phrases for row in lookup.rows(TOOLS, phrase)}
+        sources.update(lookup.sources_editing(set(map(os.path.basename, paths))))
+        ids = filter(None, map(index.source_table.session_of.get, sources))
+        return set(ids) if is_complete else None
+
+    with suppress(CcsdError):
+        return index.read(ask)
+    return None
 
 
 def _answer(

@@ -199,6 +199,23 @@ def test_the_first_question_needs_no_scan_of_a_long_history(home):
     assert set(authors(home, "down.py")) == {moved.id}
 
 
+@pytest.mark.parametrize(
+    ("name", "has_index"),
+    [("getUser.test.ts", True), ("Übersicht 登录.md", True), ("_", True), ("up.py", False)],
+)
+def test_the_first_question_finds_a_file_that_was_edited_from_elsewhere(home, name, has_index):
+    home.session(home.path / "unrelated").turn("filler", "x " * 4_500_000)
+    elsewhere = Editor.start(home, cwd=home.path / "elsewhere").put(home.project / name, CODE)
+    moved = Editor.start(home, cwd=home.path / "gone").put(f"moved{name}", HAND)
+    (home.path / f"gone/moved{name}").rename(home.project / f"moved{name}")
+    if has_index:
+        home.settle()
+    else:
+        (home.data / "cache" / "search.db").mkdir(parents=True)
+    assert set(authors(home, name)) == {elsewhere.id}
+    assert authors(home, f"moved{name}") == [moved.id]
+
+
 def test_delete_leaves_nothing_in_the_cache(home):
     gone = Editor.start(home).put("telltale-name.py", CODE)
     stays = Editor.start(home).put("other.py", HAND)
@@ -206,9 +223,12 @@ def test_delete_leaves_nothing_in_the_cache(home):
     assert holding(home.data / "cache", b"telltale-name")
     home.stop()
     home.run("delete", gone.id, "--yes")
-    assert holding(home.data / "cache", b"telltale-name") == []
-    assert set(authors(home, "telltale-name.py")) == {None}
-    assert authors(home, "other.py") == [stays.id]
+    for _ in ("while the cache is unlinked", "once it is rewritten"):
+        assert holding(home.data / "cache", b"telltale-name") == []
+        assert set(authors(home, "telltale-name.py")) == {None}
+        assert authors(home, "other.py") == [stays.id]
+        home.stop()
+        assert holding(home.data / "cache", b"other.py")
 
 
 def test_bad_targets_get_clear_errors(home):

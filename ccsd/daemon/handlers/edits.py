@@ -1,5 +1,7 @@
 import re
 from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
@@ -23,6 +25,8 @@ from ccsd.protocol.edits import (
 from ccsd.protocol.search import Matches, Search
 
 if TYPE_CHECKING:
+    import apsw
+
     from ccsd.edits.steps import Steps
 
 Q = TypeVar("Q")
@@ -35,10 +39,16 @@ _MOST_MENTIONS = 100
 
 def _ask(daemon: Daemon, answer: "Callable[[Steps, Q], R]", request: Q) -> R:
     from ccsd.edits.steps import Steps
+    from ccsd.search.searching import sessions_naming
 
-    copies = daemon.store.copies
+    def ask(database: "apsw.Connection") -> R:
+        naming = partial(sessions_naming, daemon.index)
+        steps = Steps(daemon.edits, database, daemon.view, daemon.store.copies, naming)
+        with closing(steps):
+            return answer(steps, request)
+
     try:
-        return Steps.ask(daemon.edits, daemon.view, copies, lambda steps: answer(steps, request))
+        return daemon.edits.read(ask)
     finally:
         daemon.edit_scanner.wake()
 
