@@ -27,7 +27,10 @@ def test_every_link_leads_somewhere_and_the_readme_links_every_page():
         for path, anchor in re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", page.read_text()):
             target = (page.parent / path).resolve()
             assert target.exists(), (page.name, path)
-            assert not anchor or f"# {anchor}\n" in target.read_text().lower(), (page.name, anchor)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), (
+                page.name,
+                anchor,
+            )
             linked |= {target} if page.name == "README.md" else set()
     assert linked >= {page.resolve() for page in PAGES[1:]}
 

@@ -1,5 +1,6 @@
 """Every row of every table of rules does what its example says."""
 
+import json
 import random
 import string
 
@@ -88,3 +89,19 @@ def test_random_text_goes_without_any_context(alphabet):
 )
 def test_a_call_tells_where_its_result_comes_from(name, given, source):
     assert sources.of_call(name, given) is source
+
+
+@pytest.mark.parametrize("letter", "ntr")
+@pytest.mark.parametrize(
+    "spell",
+    [
+        lambda secret: json.dumps({"password": secret}),
+        lambda secret: f"DB_PASSWORD='{secret}'",
+        lambda secret: f"connect(password={secret!r})",
+    ],
+)
+def test_a_backslash_in_a_password_does_not_hide_it(spell, letter):
+    head, tail = f"k7{noise(4)}", f"Q3{noise(4)}"
+    secret = f"{head}\\{letter}{tail}"
+    text = masked(f"{spell(secret)}\nlogging in with {secret} now")
+    assert text == f"{spell('[REDACTED]')}\nlogging in with [REDACTED] now"

@@ -61,9 +61,10 @@ class Eraser:
         value = found.value
         spellings = {value}
         if not value.isalnum():
+            value = value.replace("\n", "\\n").replace("\t", "\\t")  # as before `plain`
             quoted = value.replace('"', '\\"')
-            escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\t", "\\t")
-            spellings |= {quoted, escaped, quote(value, safe=""), unquote(value)}
+            escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+            spellings |= {value, quoted, escaped, quote(value, safe=""), unquote(value)}
             spellings |= {value.replace("\\\\", "\\"), value.replace("/", "\\/")}
         is_word = value.isalnum() and len(value) < _TELLING_START and not looks_random(value)
         goes_everywhere = value not in project_words and _is_distinctive(value)

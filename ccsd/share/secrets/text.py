@@ -16,8 +16,11 @@ SEPARATOR = "\n\0\n"
 # A value in quotes, or a bare one. A quote inside a value does not end it, nor does an accented
 # or Cyrillic letter; Chinese prose and the end of bold type do. `value_of` reads the match.
 BARE = r"""(?:(?!\*\*\W)[!#-&(-_a-~À-ӿ]|(?<=[\w!#$%&@^~])["'`](?=[A-Za-z\d!#$%&@^~]))"""
+# `plain` takes a password's own backslash before an `n` for a line break.
+_BROKEN_WORD = r"""[^\s\0"'`]{1,100}+(?:\n[^\s\0"'`]{1,100}+){1,3}"""
 VALUE = lazy(
-    r"""(?:[bfru@N]?(?:"(?="\w))?(?P<quote>["'`])(?P<quoted>(?!(?P=quote))[^\n\0]{1,500}?)(?P=quote)"""
+    r"""(?:[bfru@N]?(?:"(?="\w))?(?P<quote>["'`])"""
+    rf"""(?P<quoted>(?!(?P=quote))[^\n\0]{{1,500}}?|{_BROKEN_WORD})(?P=quote)"""
     rf"""(?![A-Za-z\d!#$%*@^~])|(?P<bare>(?>{BARE}{{1,200}})))"""
 )
 _NEXT_FIELD = lazy(r"[;&,][A-Za-z_][A-Za-z_-]+=|;(?:User|Initial|Data|Integrated)$|</[\w:.-]+>")
