@@ -8,7 +8,7 @@ from functools import partial
 
 import psutil
 
-from tests.bench.bench_search import _report_planted, _report_rare, _ripgreps
+from tests.bench.bench_search import _report_common, _report_planted, _report_rare, _ripgreps
 from tests.support.machines import Machines, sync
 
 
@@ -40,6 +40,7 @@ def run(bench):
         desk.truth = laptop.truth
         _report_planted(bench, desk, "remote")
         _report_rare(bench, desk, "remote", _ripgreps(desk, laptop.claude))
+        _report_common(bench, desk, None)
     return None
 
 
