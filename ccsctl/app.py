@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from functools import cache
+from importlib import import_module
 from typing import Annotated, Any, cast
 
 import typer
@@ -11,25 +12,6 @@ from typer.core import TyperArgument, TyperGroup
 
 from ccsctl import text
 from ccsctl.caller import Caller
-from ccsctl.commands import (
-    activity,
-    changes,
-    control,
-    edits,
-    hooks,
-    open,
-    picker,
-    pinning,
-    reading,
-    search,
-    service,
-    sessions,
-    sharing,
-    snapshots,
-    sync,
-    usage,
-    view,
-)
 from ccsctl.launch.relay_rules import is_read_by_user, terminal_width
 from ccsctl.requests import Requester
 from ccsd import __version__
@@ -38,21 +20,14 @@ from ccsd.locations import Locations
 
 _CONTEXT = {"help_option_names": ["-h", "--help"]}
 
-app = typer.Typer(
-    name="ccsctl",
-    help="Find, search, archive, keep and share Claude Code sessions.",
-    context_settings=_CONTEXT,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
+# Of ccsctl.commands, in the order of the help.
+MODULES = (
+    *("sessions", "picker", "open", "search", "reading", "view"),
+    *("activity", "usage", "edits"),
+    *("changes", "pinning"),
+    *("sharing", "snapshots", "sync"),
+    *("control", "service", "hooks"),
 )
-for group in (
-    *(sessions, picker, open, search, reading, view),
-    *(activity, usage, edits),
-    *(changes, pinning),
-    *(sharing, snapshots, sync),
-    *(control, service, hooks),
-):
-    app.add_typer(group.app)
 
 
 def _print_version(wanted: bool) -> None:
@@ -61,7 +36,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _version: Annotated[
         bool,
@@ -72,7 +46,17 @@ def _options(
 
 
 @cache
-def command_line() -> TyperGroup:
+def command_line(modules: tuple[str, ...] = MODULES) -> TyperGroup:
+    app = typer.Typer(
+        name="ccsctl",
+        help="Find, search, archive, keep and share Claude Code sessions.",
+        context_settings=_CONTEXT,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+    )
+    for module in modules:
+        app.add_typer(import_module(f"ccsctl.commands.{module}").app)
+    app.callback()(_options)
     group = cast(TyperGroup, typer.main.get_command(app))
     _hide_python_types(group)
     return group
@@ -90,8 +74,11 @@ def _hide_python_types(command: Any) -> None:
 
 def invoke(arguments: list[str], caller: Caller) -> None:
     """Unlike Typer's main, it prints nothing by itself: errors and wrong usage raise."""
-    with command_line().make_context("ccsctl", arguments, obj=caller) as context:
-        command_line().invoke(context)
+    # One module at a time, so that the first answer waits for no later one's imports.
+    groups = (command_line((module,)) for module in MODULES)
+    group = next((each for each in groups if arguments[0] in each.commands), None) or command_line()
+    with group.make_context("ccsctl", arguments, obj=caller) as context:
+        group.invoke(context)
 
 
 def run(arguments: list[str], caller: Caller) -> int:

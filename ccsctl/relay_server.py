@@ -6,7 +6,7 @@ import os
 
 import typer
 
-from ccsctl.app import command_line, invoke, run
+from ccsctl.app import MODULES, command_line, invoke, run
 from ccsctl.caller import Caller, RunLocally
 from ccsctl.launch.relay_rules import is_read_by_user, is_relayed
 from ccsctl.requests import Ask
@@ -20,7 +20,11 @@ _DECLINED = [b"declined"]
 
 log = logging.getLogger("ccsd.relay")
 
-command_line()  # built once, before ccsctl waits for it
+
+def load_commands() -> None:
+    """After the first answer, so that no later one waits for an import."""
+    for module in MODULES:
+        command_line((module,))
 
 
 def relay(frames: list[bytes], locations: Locations, ask_daemon: Ask) -> list[bytes]:

@@ -8,7 +8,6 @@ from string import Template
 from ccsctl.service import shipped
 from ccsctl.service.manager import Manager
 from ccsctl.service.programs import output_of, succeeds
-from ccsd import files
 from ccsd.errors import CcsdError
 from ccsd.locations import Locations
 
@@ -80,6 +79,8 @@ class Systemd(Manager):
         wants = self.file.parent / "default.target.wants"
         (wants / self.name).unlink(missing_ok=True)
         self.file.unlink(missing_ok=True)
+        from ccsd import files  # late, as it loads msgspec, and each start of the daemon waits
+
         files.remove_empty_folders([wants, self.drop_ins])
         succeeds(*_systemctl(), "daemon-reload")
         succeeds(*_systemctl(), "reset-failed", self.name)

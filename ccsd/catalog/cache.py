@@ -11,7 +11,7 @@ from zlib import crc32
 import msgspec
 
 from ccsd.catalog.session import Part, Session
-from ccsd.catalog.tree import transcripts
+from ccsd.catalog.tree import unknown_transcripts
 from ccsd.claude.summary import summarise
 from ccsd.files import atomic_write, remove_partials
 
@@ -66,8 +66,7 @@ class HeadStart:
         self._sessions = load(path)
         self._children: list[tuple[int, int]] = []
         known = {session.transcript.path for session in self._sessions}
-        unknown = [part for part in transcripts(claude_home) if part.path not in known]
-        unknown.sort(key=lambda part: part.size)
+        unknown = sorted(unknown_transcripts(claude_home, known), key=lambda part: part.size)
         worthwhile = sum(part.size for part in unknown) // _WORTH_A_PROCESS
         count = min(worthwhile, os.cpu_count() or 1, _MOST_PROCESSES)
         for share in range(count):

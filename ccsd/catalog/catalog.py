@@ -3,7 +3,7 @@
 import heapq
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -28,7 +28,7 @@ class Catalog:
     def __init__(self, home: Path, archive: Path, cache_path: Path, feed: Feed) -> None:
         self.home, self.archive, self.feed = home, archive, feed
         self._cache_path = cache_path
-        self._saved_number = 0
+        self._saved_number = -1
         self.lock = threading.RLock()
         self._saving = threading.Lock()
         self._home = Tree("home", str(home), self._earlier)
@@ -45,15 +45,29 @@ class Catalog:
         self._doubled: set[str] = set()
         self._lineage: Lineage | None = None
 
-    def load(self, earlier: Iterable[Session]) -> None:
+    def load(self, earlier: Iterable[Session]) -> dict[str, Session]:
+        """Returns the sessions that are just as they were. The feed tells only of the others."""
         with self.lock:
             for session in earlier:
                 self._cached[session.id].append(session)
-            self.refresh(everything=True)
+            found: Updates = {}
+            self._check_folders(found, everything=True)
+            counts = Counter(session_id for _, _, session_id in found)
+            unchanged, changed = {}, Updates()
+            for key, now in found.items():
+                was = self._cached.get(key[2], [])
+                is_alone = len(was) == counts[key[2]] == 1
+                if now and is_alone and was[0] is now and not now.summary.continued_in:
+                    unchanged[now.id] = self._visible[now.key] = now
+                    self._by_id[now.id] = [now]
+                else:
+                    changed[key] = now
             self._cached.clear()
+            self._apply(changed)
             in_home = (session for session in self.sessions() if session.place == "home")
             newest = heapq.nlargest(_RECENT_SESSIONS, in_home, key=lambda s: s.modified_ns)
             self._recent = dict.fromkeys(session.key for session in reversed(newest))
+            return unchanged
 
     def save(self) -> None:
         with self._saving:

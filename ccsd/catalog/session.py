@@ -1,6 +1,7 @@
 """One session as the catalog knows it. Values never change; a rescan makes new ones."""
 
 import os
+import sys
 from datetime import UTC, datetime
 from typing import BinaryIO, Literal
 
@@ -72,6 +73,7 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         title_file: str | None = None,
         error: str | None = None,
     ) -> "Session":
+        summary.share_values()
         names = (summary.custom_title, title_file, summary.name_from_rename_output)
         # An empty name takes an earlier one away.
         name = next((name.strip() for name in names if name is not None), None) or None
@@ -96,6 +98,16 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
             project,
             updated_at,
         )
+
+    def share_values(self) -> None:
+        """For one that was decoded, and so has an object of its own for every value."""
+        summary = self.summary
+        summary.share_values()
+        msgspec.structs.force_setattr(self, "folder", sys.intern(self.folder))
+        msgspec.structs.force_setattr(self, "project", sys.intern(self.project))
+        for title in (summary.topic, summary.ai_title, summary.custom_title):
+            if title == self.title:
+                msgspec.structs.force_setattr(self, "title", title)
 
     @property
     def key(self) -> Key:

@@ -4,7 +4,7 @@ import os
 import stat
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, field
 
 from ccsd.catalog.session import Key, Part, Place, Session
@@ -57,7 +57,7 @@ class Tree:
             return
         updates[self.place, folder_name, session_id] = session
         if session:
-            folder.sessions[session_id] = session
+            folder.sessions[session.id] = session
         else:
             del folder.sessions[session_id]
 
@@ -88,11 +88,12 @@ class Tree:
             updates.update(dict.fromkeys((self.place, name, session_id) for session_id in gone))
             return
         inodes = _inodes(f"{self.projects}/{name}")
-        names = list(inodes)
         sides, beside = folder.with_side_folder, folder.beside
-        folder.with_side_folder = {entry for entry in names if len(entry) == 36}
-        self._find_files_beside(name, folder, names)
-        due = {i for entry in names if (i := layout.transcript_id(entry))} | folder.sessions.keys()
+        folder.with_side_folder = {entry for entry in inodes if len(entry) == 36}
+        others = inodes.keys() - {session.transcript.name for session in folder.sessions.values()}
+        new = {entry: i for entry in others if (i := layout.transcript_id(entry))}
+        self._find_files_beside(name, folder, sorted(others - new.keys()))
+        due = {*new.values(), *folder.sessions}
         if not everything and beside == folder.beside:
             known = folder.sessions.items()
             same = {i for i, s in known if inodes.get(s.transcript.name) == s.transcript.inode}
@@ -108,9 +109,9 @@ class Tree:
             if layout.is_subagent(name) and name.isprintable()
         }
         folder.beside = defaultdict(list)
-        for name, owner in sorted(folder.agent_owners.items()):
+        for name, owner in folder.agent_owners.items():
             folder.beside[owner or ""].append(name)
-        for name in sorted(names):
+        for name in names:
             if (owner := layout.conflict_owner(name)) and name.isprintable():
                 folder.beside[owner].append(name)
 
@@ -144,11 +145,15 @@ class Tree:
         transcript = _part(base, f"{session_id}.jsonl")
         if transcript is None:
             return None
-        names, title_file = list(folder.beside.get(session_id, ())), None
+        names, title_file = folder.beside.get(session_id, []), None
         if session_id in folder.with_side_folder:
-            names += _side_names(base, session_id)
-            title_file = layout.read_title_file(f"{base}/{session_id}/{layout.TITLE_FILE}")
-        side_parts = tuple(part for name in names if (part := _part(base, name)))
+            entries = _list(f"{base}/{session_id}")
+            for kind in filter(entries.__contains__, layout.SIDE_FOLDERS):
+                names = [*names, *_side_names(base, f"{session_id}/{kind}")]
+            if layout.TITLE_FILE in entries:
+                title_file = layout.read_title_file(f"{base}/{session_id}/{layout.TITLE_FILE}")
+        side_parts = tuple(filter(None, [_part(base, name) for name in names])) if names else ()
+        known = known or self._cached(folder_name, session_id)
         if known and known.transcript == transcript and not self._should_retry(known):
             if (known.side_parts, known.title_file) == (side_parts, title_file):
                 return known
@@ -157,6 +162,12 @@ class Tree:
             summary, error = self._summarise(transcript, [known] if known else None, session_id)
         key = (self.place, folder_name, session_id)
         return Session.of(key, transcript, summary, side_parts, title_file, error)
+
+    def _cached(self, folder_name: str, session_id: str) -> Session | None:
+        for session in self._earlier(session_id):
+            if session.folder == folder_name and session.place == self.place and not session.error:
+                return session
+        return None
 
     def _should_retry(self, session: Session) -> bool:
         if session.error is None:
@@ -185,20 +196,29 @@ class Tree:
             return known[0].summary if known else Summary(), describe(error)
 
 
-def transcripts(root: str) -> Iterator[Part]:
+def unknown_transcripts(root: str, known_paths: Container[str]) -> Iterator[Part]:
     projects = layout.projects_path(root)
     for folder in _list(projects):
         base = f"{projects}/{folder}"
         for name in _list(base):
-            if layout.transcript_id(name) and (part := _part(base, name)):
-                yield part
+            if f"{base}/{name}" not in known_paths and layout.transcript_id(name):
+                yield from filter(None, [_part(base, name)])
 
 
-def _side_names(base: str, session_id: str) -> Iterator[str]:
-    for kind in layout.SIDE_FOLDERS:
-        for folder, _, names in os.walk(f"{base}/{session_id}/{kind}"):
-            relative = (f"{folder[len(base) + 1 :]}/{name}" for name in sorted(names))
-            yield from filter(layout.is_side_text, relative)
+def _side_names(base: str, folder: str) -> list[str]:
+    """The files, then those in its folders. Not os.walk, which costs three times as much."""
+    try:
+        with os.scandir(f"{base}/{folder}") as entries:
+            found = [(e.is_dir(follow_symlinks=False), f"{folder}/{e.name}") for e in entries]
+    except OSError:
+        return []
+    names = []
+    for is_folder, name in sorted(found):
+        if is_folder:
+            names += _side_names(base, name)
+        elif layout.is_side_text(name):
+            names.append(name)
+    return names
 
 
 def _part(base: str, name: str) -> Part | None:

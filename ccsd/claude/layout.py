@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable
 from hashlib import sha256
 from pathlib import Path
 
@@ -163,21 +164,49 @@ def flat_agent_owner(path: str | Path) -> str | None:
         return None
 
 
+def _starting_with(folder: Path, prefix: str) -> list[Path]:
+    return sorted(folder / name for name in _names_in(folder) if name.startswith(prefix))
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except FileNotFoundError:
+        return []
+
+
+class Listings(dict[Path, list[str]]):
+    """For a change to many sessions, which would otherwise list a folder once for each."""
+
+    def starting_with(self, folder: Path, prefix: str) -> list[Path]:
+        if folder not in self:
+            self[folder] = sorted(_names_in(folder))
+        names = self[folder]
+        found = names[bisect_left(names, prefix) : bisect_left(names, f"{prefix}\U0010ffff")]
+        # A transcript or a side folder may be newer than the listing.
+        return [folder / name for name in sorted({*found, prefix, f"{prefix}.jsonl"})]
+
+
 def session_files(
-    root: Path, folder: str, session_id: str, flat_agents: Iterable[str] = ()
+    root: Path,
+    folder: str,
+    session_id: str,
+    flat_agents: Iterable[str] = (),
+    listings: Listings | None = None,
 ) -> list[str]:
     """All of a session's files under `root`, as relative names, in the order to put them back.
 
     The job comes after the transcript, because a job without one reruns its first prompt.
     """
     project = project_path(root, folder)
+    starting_with = _starting_with if listings is None else listings.starting_with
     places = [
         *(root / area / session_id for area in _AREAS_BY_ID),
         root / "debug" / f"{session_id}.txt",
-        *_starting_with(root / "todos", f"{session_id}-"),
+        *starting_with(root / "todos", f"{session_id}-"),
         *(project / name for name in flat_agents),
         *(project / f"{name.removesuffix('.jsonl')}.meta.json" for name in flat_agents),
-        *project_files(project, session_id),
+        *project_files(project, session_id, starting_with),
         *(job_path(root, job.id) for job in read_jobs(root) if job.runs(session_id)),
     ]
     return [str(path.relative_to(root)) for place in places for path in files_under(place)]
@@ -193,10 +222,14 @@ def project_folders(root: Path, session_id: str) -> set[str]:
     return {path.parent.name for path in root.glob(f"projects/*/{session_id}")}
 
 
-def project_files(project: Path, session_id: str) -> list[Path]:
+def project_files(
+    project: Path,
+    session_id: str,
+    starting_with: Callable[[Path, str], list[Path]] = _starting_with,
+) -> list[Path]:
     """What a project folder holds under a session's id, the transcript last."""
     transcript = project / f"{session_id}.jsonl"
-    found = _starting_with(project, session_id)
+    found = starting_with(project, session_id)
     return sorted(found, key=lambda path: path == transcript)
 
 
@@ -234,13 +267,6 @@ def is_side_text(name: str) -> bool:
     if conflict_owner(name) or (len(pieces) > 2 and pieces[1] == "tool-results"):
         return True
     return is_subagent(pieces[-1]) and (len(pieces) == 1 or pieces[1] == "subagents")
-
-
-def _starting_with(folder: Path, prefix: str) -> list[Path]:
-    try:
-        return sorted(folder / name for name in os.listdir(folder) if name.startswith(prefix))
-    except FileNotFoundError:
-        return []
 
 
 class _TitleFile(msgspec.Struct, rename="camel"):

@@ -1,10 +1,11 @@
 """What one pass over a transcript learns, in a form that the next pass can extend."""
 
 import re
+import sys
 from array import array
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from zlib import crc32
 
 import msgspec
@@ -19,6 +20,7 @@ LONGEST_TITLE = 200
 _PROBE = 512
 _MOST_LOOSE_SUMMARIES = 20
 _RENAMED = "Session renamed to: "  # the only trace of `/rename` that old versions leave
+_NOTHING: dict[str, Any] = {}  # a summary's dictionaries are replaced, never changed
 
 
 class Summary(msgspec.Struct, array_like=True, gc=False):
@@ -65,6 +67,17 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     def is_from_newer_version(self) -> bool:
         """Whether a Claude Code wrote it that came out after this ccsd."""
         return tuple(map(int, re.findall(r"\d{1,9}", self.version)[:3])) > NEWEST_KNOWN_VERSION
+
+    def share_values(self) -> None:
+        """Keep one object for values that thousands of sessions have, or that it has twice."""
+        self.directory, self.branch = sys.intern(self.directory), sys.intern(self.branch)
+        self.version, self.entrypoint = sys.intern(self.version), sys.intern(self.entrypoint)
+        self.repository = self.repository and sys.intern(self.repository)
+        if self.first_prompt == self.topic:
+            self.first_prompt = self.topic
+        self.loose_summaries = self.loose_summaries or _NOTHING
+        self.continued_in = self.continued_in or _NOTHING
+        self.unknown_types = self.unknown_types or _NOTHING
 
     def shares_messages(self, other: "Summary") -> bool:
         """Whether one is a copy, branch or fork of the other, or both are of a third."""

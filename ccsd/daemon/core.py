@@ -37,6 +37,7 @@ _SWEEP_EVERY = 120.0
 _POLL_EVERY = 2.0
 _POLL_OPEN_SESSIONS = 30.0  # no event comes through a linked folder
 _GATHER_EVENTS = 0.04  # most of the 100 ms in which a change must reach subscribers
+_REST_IN_BULK = 30  # times as long as the last look took
 _CHECK_EVERY = 5.0
 _WATCH_LOSSES = 1.0
 _EMPTY_TRASH_EVERY = 3600.0
@@ -56,7 +57,10 @@ class Daemon:
         self.catalog = self.view.catalog
         self.store = Store(self.view, Path(locations.data))
         self.stopping = self.store.stopping
+        self.can_list = threading.Event()  # comes before `ready`, which takes every kept copy
         self.ready = threading.Event()
+        self._needs_copies = threading.Event()
+        self._listed_at = 0  # the feed's number then
         self.housekeeping = Housekeeping(self.store)
         self.copy_worker = CopyWorker(self.store.copies, self.view.presence)
         self._follower = Worker("watching", self._follow, self.stopping, pause=_GATHER_EVENTS)
@@ -136,18 +140,31 @@ class Daemon:
     def start(self, cached: Callable[[], list[Session]]) -> None:
         self.watcher.start()
         self._open(cached())
-        self._publisher.begin()
+        self.can_list.set()
         self.ready.set()
         if not self.stopping.wait(_HEAD_START_FOR_QUERIES):
             for worker in self.workers:
                 worker.start()
 
     def _open(self, cached: list[Session]) -> None:
+        self._sweep_due = time.monotonic() + _SWEEP_EVERY  # opening is a sweep
         self.store.open([session for session in cached if session.place != "remote"])
-        self.sync.load(cached)
+        if self.sync.is_set_up or self.store.losses.purges:  # both change what is listed
+            self.store.finish_opening()
+            self.sync.load(cached)
+            self._publisher.begin()
+            return
+        self._listed_at = self.catalog.feed.number
+        self.view.catch_up()
+        self.can_list.set()
+        self._needs_copies.wait(_HEAD_START_FOR_QUERIES)
+        self._publisher.begin()
+        self.store.finish_opening()
 
     def stop(self) -> None:
         self.stopping.set()
+        if self.can_list.is_set():  # losses that it has logged must be saved
+            self.ready.wait(_STOP_TIMEOUT)
         self.sync.stop()
         self.watcher.stop()
         if self._index:
@@ -169,15 +186,29 @@ class Daemon:
 
     def catch_up(self) -> None:
         """Afterwards an answer reflects every complete record written before the call."""
-        while not self.ready.wait(0.5):
-            if self.stopping.is_set():
-                raise CcsdError("the daemon is stopping; try again", "unavailable")
+        self._needs_copies.set()
+        self._wait_for(self.ready)
         if self.watcher.is_stale:
             self._check()
         if self._sweep_due == 0 or self.watcher.is_refused:
             self._sweep()
         self.store.catch_up()
         purging.follow_purges(self.store)
+
+    def catch_up_to_list(self) -> None:
+        """As `catch_up`, but the copies of sessions that have not changed may still be loading."""
+        self._wait_for(self.can_list)
+        if not self.ready.is_set() and self._sweep_due and not self.watcher.is_refused:
+            self.view.catch_up()
+            changes, _ = self.catalog.feed.since(self._listed_at)
+            if changes is not None and all(c.place in (None, "kept") for c in changes):
+                return
+        self.catch_up()
+
+    def _wait_for(self, stage: threading.Event) -> None:
+        while not stage.wait(0.5):
+            if self.stopping.is_set():
+                raise CcsdError("the daemon is stopping; try again", "unavailable")
 
     def finish_erasing(self) -> None:
         """Take deleted sessions out of the caches, also where a crash cut that short."""
@@ -230,6 +261,13 @@ class Daemon:
         return _CHECK_EVERY
 
     def _follow(self) -> float:
+        began = time.thread_time()
+        delay = self._follow_once()
+        # Each move has the folder listed again, which would make a bulk change quadratic.
+        self.store.no_bulk.wait((time.thread_time() - began) * _REST_IN_BULK)
+        return delay
+
+    def _follow_once(self) -> float:
         self._check()
         if time.monotonic() >= self._sweep_due:
             self._sweep()
@@ -258,6 +296,7 @@ class Daemon:
         return math.inf
 
     def _tidy(self) -> float:
+        self.store.no_bulk.wait()
         self.catch_up()
         self.finish_erasing()
         return self.housekeeping.run(self.settings().dedupe)

@@ -67,7 +67,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
     head_start = HeadStart(Path(locations.data, Data.CATALOG), locations.claude_home)
 
     # These load while the children read.
-    from ccsctl.relay_server import relay
+    from ccsctl.relay_server import load_commands, relay
     from ccsd.daemon import requests
     from ccsd.daemon.core import Daemon
     from ccsd.daemon.server import Server
@@ -85,6 +85,7 @@ def _run(locations: Locations, is_service: bool, notify_socket: str | None) -> i
     def start() -> None:
         try:
             daemon.start(head_start.collect)
+            load_commands()
         except Exception as error:
             log.exception("cannot start")
             failures.append(error)

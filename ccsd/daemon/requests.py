@@ -127,6 +127,8 @@ HANDLERS: dict[type[Request[Any]], Callable[[Daemon, Any], Any]] = {
 
 # Answered before the catalog is read, whatever the settings say.
 _ALWAYS = (Ping, Stop, TakeNotice)
+# Answered from the catalog alone.
+_LISTS = (ListSessions, FindSessions, Browse)
 _DECODER: msgspec.json.Decoder[Request[Any]] = msgspec.json.Decoder(Union[*HANDLERS])
 
 log = logging.getLogger(__name__)
@@ -141,7 +143,7 @@ def answer(daemon: Daemon, request: Request[R]) -> R:
     try:
         if not isinstance(request, _ALWAYS):
             daemon.settings()
-            daemon.catch_up()
+            (daemon.catch_up_to_list if isinstance(request, _LISTS) else daemon.catch_up)()
         result: R = HANDLERS[type(request)](daemon, request)
     except OSError as error:
         raise CcsdError(describe(error)) from error

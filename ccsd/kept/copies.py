@@ -1,9 +1,11 @@
 """All kept copies in memory, shown to the catalog as its kept sessions."""
 
+import os
 import threading
 import time
 import uuid
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ccsd.catalog.catalog import Catalog
@@ -29,17 +31,41 @@ class Copies:
         self._earlier: set[Copy] = set()
         self._unsaved: set[Copy] = set()
         self._untold: set[Copy] = set()
+        self._postponed: list[Session] = []
 
-    def load(self, cached: list[Session]) -> None:
-        known = {s.key: s for s in (*cached, *self.catalog.sessions())}
-        for path in self.root.glob("*/*/"):
-            try:
-                copy = Copy.read(self.root, path.parent.name, path.name)
-            except (OSError, CcsdError) as error:
-                self.unreadable.append(describe(error))
-            else:
-                name = copy.folder, copy.id
-                self._add(copy, known.get(("kept", *name)) or known.get(("home", *name)))
+    def load(self, cached: list[Session], postponed: Mapping[str, Session]) -> None:
+        """Reading manifests is slow, and no list shows the one copy of an unchanged session."""
+        folders_of = defaultdict(list)
+        for folder in _folders_in(self.root):
+            for session_id in _folders_in(self.root / folder):
+                folders_of[session_id].append(folder)
+        known = {s.key: s for s in cached if s.id not in postponed}
+        for session_id, folders in folders_of.items():
+            if (session := postponed.get(session_id)) and folders == [session.folder]:
+                self._postponed.append(session)
+                continue
+            for folder in folders:
+                was = (
+                    known.get(("kept", folder, session_id)),
+                    known.get(("home", folder, session_id)),
+                )
+                now = (s for s in self.catalog.versions(session_id) if s.folder == folder)
+                self._read(folder, session_id, [*filter(None, was), *now])
+
+    def load_postponed(self) -> list[Copy]:
+        sessions, self._postponed = self._postponed, []
+        return [copy for s in sessions if (copy := self._read(s.folder, s.id, [s]))]
+
+    def _read(self, folder: str, session_id: str, versions: list[Session]) -> Copy | None:
+        try:
+            copy = Copy.read(self.root, folder, session_id)
+        except (OSError, CcsdError) as error:
+            self.unreadable.append(describe(error))
+            return None
+        size = copy.transcript and copy.transcript.size
+        with self.lock:
+            self._add(copy, next((s for s in versions if s.transcript.size == size), None))
+        return copy if copy.transcript else None
 
     def all(self) -> list[Copy]:
         return [copy for copy in list(self._copies.values()) if copy.transcript]
@@ -196,3 +222,11 @@ class Copies:
         self._untold.discard(copy)
         self.catalog.set_kept(copy.folder, copy.id, None)
         self.catalog.set_trashed(copy.folder, copy.id, False)
+
+
+def _folders_in(path: Path) -> list[str]:
+    try:
+        with os.scandir(path) as entries:
+            return [entry.name for entry in entries if entry.is_dir()]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []

@@ -35,10 +35,14 @@ class LossDetector:
     def begin(self, cached: list[Session]) -> None:
         """Account for what happened while no daemon ran. `cached` is what the last one saw."""
         self._reader = FeedReader(self._catalog.feed)
-        was = {s.id: s for s in cached if s.place != "kept" and not self._copies.present(s.id)}
+        changed = (s for s in cached if s.place != "kept" and self._catalog.get(s.id) is not s)
+        was = {s.id: s for s in changed if not self._copies.present(s.id)}
+        self.review_at_start(self._copies.all(), was)
+
+    def review_at_start(self, loaded: list[Copy], was: dict[str, Session]) -> None:
         has_purged = layout.has_purged(self._catalog.home)
         with self._copies.lock:
-            for copy in self._copies.all():
+            for copy in loaded:
                 loss, is_present = copy.manifest.loss, self._copies.present(copy.id)
                 if is_present and has_purged and self._copies.is_purged(copy):
                     self._review(copy.id, None, is_witnessed=False)
@@ -46,7 +50,7 @@ class LossDetector:
                         self._copies.set_loss(copy, None)
                 elif loss and loss.cause == "purge":
                     self._note_purge(copy.folder, copy.id, 0)
-            for session_id in {copy.id for copy in self._copies.all()} | was.keys():
+            for session_id in {copy.id for copy in loaded} | was.keys():
                 if self._needs_review(session_id, was.get(session_id)):
                     self._review(session_id, was.get(session_id), is_witnessed=False)
 

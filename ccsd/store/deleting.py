@@ -20,12 +20,15 @@ def delete(
 ) -> Deletion:
     if not force:
         store.wait_until_quiet(sessions)
-    with store.changing():
+    with store.changing(), store.in_bulk(len(sessions)):
         conversations = {store.catalog.conversation(s)[0].key: s for s in sessions}
         doomed = [member for s in conversations.values() for member in _members(store, s)]
         keys = {member.key for member in doomed}
         survivors = [other for other in store.catalog.sessions() if other.key not in keys]
-        eraser = _Eraser(store, survivors, force, dry_run, _other_holders(store, doomed, survivors))
+        holders = _other_holders(store, doomed, survivors)
+        if store.bulk:
+            survivors = [other for other in store.bulk.related if other.key not in keys]
+        eraser = _Eraser(store, survivors, force, dry_run, holders)
         changes = [c for s in conversations.values() for c in store.attempt(s, eraser.conversation)]
         if is_project and not dry_run:
             with store.copies.lock:
@@ -43,7 +46,7 @@ def _members(store: Store, session: Session) -> list[Session]:
 @dataclass
 class _Eraser:
     store: Store
-    survivors: list[Session]
+    survivors: list[Session]  # at least those that can point to another's files
     force: bool
     dry_run: bool
     may_remain_in: list[str] = field(default_factory=list)
@@ -100,7 +103,7 @@ class _Eraser:
             root / name
             for root in (store.home, store.archive)
             for folder in folders - namesakes
-            for name in layout.session_files(root, folder, session.id, agents)
+            for name in layout.session_files(root, folder, session.id, agents, store.listings)
             if layout.is_in_project(name) or not namesakes
         }
         return folders - namesakes, paths

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from ccsd import files, system
 from ccsd.catalog.liveness import Verdict
@@ -28,6 +29,13 @@ FORMAT = "2"
 _EARLIER_FORMATS = ("1",)  # which differ only in their kept manifests, and those are read too
 
 
+class Bulk(NamedTuple):
+    """What a change to many sessions finds out once, instead of once for each."""
+
+    related: list[Session]  # those that can point to another's files
+    listings: layout.Listings
+
+
 class Store:
     def __init__(self, view: View, data: Path) -> None:
         check_format(data)
@@ -35,7 +43,9 @@ class Store:
         self.home, self.archive, self.data = view.catalog.home, view.catalog.archive, data
         self.staging = data / Data.STAGING
         self.lock = threading.RLock()  # held by whoever changes the archive or the Claude home
-        self.related: list[Session] | None = None  # those that can point to another's files
+        self.bulk: Bulk | None = None
+        self.no_bulk = threading.Event()
+        self.no_bulk.set()
         self.stopping = threading.Event()
         self.history = History(data)
         self.mover = Mover(data / Data.JOURNAL, self.history)
@@ -49,12 +59,18 @@ class Store:
         self.losses = LossDetector(self.copies, self.erasing)
 
     def open(self, cached: list[Session]) -> None:
+        """Enough to list every session. Anything else must wait for `finish_opening`."""
         self.mover.recover()
         if not self.mover.stuck:
             shutil.rmtree(self.staging, ignore_errors=True)
-        self.catalog.load(cached)
-        self.copies.load(cached)
+        unchanged = self.catalog.load(cached)
+        self.copies.load(cached, postponed=unchanged)
         self.losses.begin(cached)
+
+    def finish_opening(self) -> None:
+        for session in self.catalog.sessions():
+            session.share_values()
+        self.losses.review_at_start(self.copies.load_postponed(), {})
         self.catch_up()
 
     def catch_up(self, afresh: bool = False) -> None:
@@ -67,8 +83,12 @@ class Store:
         self.erasing.add(session.id)
 
     def files_of(self, session: Session) -> list[str]:
-        root = self.catalog.root_of(session)
-        return layout.session_files(root, session.folder, session.id, session.flat_agents)
+        root, agents = self.catalog.root_of(session), session.flat_agents
+        return layout.session_files(root, session.folder, session.id, agents, self.listings)
+
+    @property
+    def listings(self) -> layout.Listings | None:
+        return bulk.listings if (bulk := self.bulk) else None
 
     def current(self, session: Session) -> Session:
         """The same session, wherever it is now. This machine's comes before a remote one."""
@@ -97,12 +117,15 @@ class Store:
 
     @contextmanager
     def in_bulk(self, count: int) -> Iterator[None]:
-        """Within `changing`, for moves of so many sessions."""
-        self.related = may_point(self.catalog.sessions()) if count >= _BULK else None
+        """Within `changing`, for moving or erasing so many sessions."""
+        if count >= _BULK:
+            self.bulk = Bulk(may_point(self.catalog.sessions()), layout.Listings())
+            self.no_bulk.clear()
         try:
             yield
         finally:
-            self.related = None
+            self.bulk = None
+            self.no_bulk.set()
 
     def require_closed(self, members: list[Session], force: bool = False) -> None:
         """`force` overrides unknown, never open."""

@@ -39,9 +39,11 @@ def transfer(
     """With `keep_both`, a file that meets a different one is set aside instead of refused."""
     folder, new_id = folder or session.folder, new_id or session.id
     leaves_home = session.place == "home"
+    if store.bulk and not leaves_home:  # it joins two parts, whose files the listings may lack
+        store.bulk.listings.clear()
     own_files = store.files_of(session)
     names = {name: layout.renamed(name, session.id, folder, new_id) for name in own_files}
-    staying = _needed_by_others(store, session, store.related) if leaves_home else set()
+    staying = _needed_by_others(store, session) if leaves_home else set()
     steps = plan_steps(store.catalog.root_of(session), target, names, staying)
     if keep_both:
         for step in steps:
@@ -58,6 +60,8 @@ def transfer(
     )
     store.mover.run(move, check)
     if comes_home:
+        if store.bulk:
+            store.bulk.listings.clear()
         store.presence.note_our_write(new_id)
     if new_id == session.id:
         store.catalog.note_move(session, folder)
@@ -87,8 +91,8 @@ def _set_aside_if_taken(step: FileMove) -> None:
         step.existed = False
 
 
-def _needed_by_others(store: Store, session: Session, related: list[Session] | None) -> set[str]:
+def _needed_by_others(store: Store, session: Session) -> set[str]:
     own = (Path(part.path) for part in session.side_parts if not part.link_target)
-    candidates = store.catalog.sessions() if related is None else map(store.current, related)
+    candidates = map(store.current, store.bulk.related) if store.bulk else store.catalog.sessions()
     others = (s for s in candidates if s.place == "home" and s.id != session.id)
     return {str(path.relative_to(store.home)) for path in pointed_to(own, session.summary, others)}

@@ -30,10 +30,15 @@ class Sync:
         self._switching = threading.Lock()
         store.before_erasing.append(self._note_erasure)
 
+    @property
+    def is_set_up(self) -> bool:
+        names = Data.SYNC_SETTINGS, Data.SYNC_KEY
+        return any((self._store.data / name).exists() for name in names)
+
     def load(self, cached: list[Session]) -> None:
         """A fault here must not keep the rest of ccsd from working."""
         self._broken = None
-        if any((self._store.data / name).exists() for name in (Data.SYNC_SETTINGS, Data.SYNC_KEY)):
+        if self.is_set_up:
             from ccsd.sync.syncer import Syncer
 
             try:

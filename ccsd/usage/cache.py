@@ -130,6 +130,7 @@ class UsageCache:
                 if session_id in self._stale:
                     self._count_session(cache, session_id)
                     self._stale.discard(session_id)
+                    self._stale = self._stale or set()  # a set never shrinks
 
     def _count_session(self, cache: Database, session_id: str) -> None:
         known, parts = cache.files(session_id), self._parts(session_id)

@@ -91,6 +91,19 @@ def test_a_shared_tool_result_goes_with_its_last_user(home):
     assert holding(home.path, b"zebrafish") == []
 
 
+def test_a_bulk_delete_takes_conflict_files_and_spares_a_result_that_a_fork_uses(home):
+    sessions = [home.session().turn().subagent() for _ in range(25)]
+    conflict = sessions[-1].path.with_name(f"{sessions[-1].id} 2.jsonl")
+    conflict.write_bytes(sessions[-1].path.read_bytes())
+    sessions[0].large_result("whole")
+    fork = home.session(home.path / "other")
+    fork.write(sessions[0].path.read_bytes().replace(b'/app"', b'/other"'))
+    home.run("delete", "-p", ".", "--yes", "--force")
+    left = tree(home.claude / "projects")
+    assert [content for name, content in left.items() if fork.id not in name] == [b"whole"]
+    assert home.ids("list", "--all") == [fork.id]
+
+
 def test_a_job_that_went_on_with_another_session_is_named_and_never_copied(home):
     first, second = home.session().turn(), home.session().turn()
     state = {"intent": "first prompt", "sessionId": first.id, "resumeSessionId": second.id}

@@ -131,7 +131,7 @@ def rename(daemon: Daemon, request: Rename) -> SessionRow:
 
 
 def take_notice(daemon: Daemon, _request: TakeNotice) -> str:
-    return notices.take_notice(daemon.store.copies) if daemon.ready.is_set() else ""
+    return notices.take_notice(daemon.store.copies) if daemon.can_list.is_set() else ""
 
 
 def log(daemon: Daemon, request: GetLog) -> list[LogEntry]:
