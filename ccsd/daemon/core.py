@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from ccsd.search.index import Index
     from ccsd.usage.cache import UsageCache
 
-_SWEEP_EVERY = 120.0
+_SWEEP_EVERY = 300.0  # most of an idle daemon's CPU time
 _POLL_EVERY = 2.0
 _POLL_OPEN_SESSIONS = 30.0  # no event comes through a linked folder
 _GATHER_EVENTS = 0.04  # most of the 100 ms in which a change must reach subscribers

@@ -60,7 +60,7 @@ def test_a_killed_process_closes_its_session_without_a_query(home, events):
     events.until("busy")
     process.kill()
     process.wait()
-    events.until("closed", timeout=15)  # the next sweep is two minutes away
+    events.until("closed", timeout=15)  # the next sweep is minutes away
 
 
 def test_each_permission_prompt_is_one_event(home, events):

@@ -8,7 +8,7 @@ from tests.bench.harness import time_commands
 from tests.support.home import CCSCTL
 
 JQ = "[.sessionId, .timestamp, .cwd, .content] | @tsv"
-IDLE_SECONDS = 130  # longer than the daemon's slowest timer but one
+IDLE_SECONDS = 300  # from one look at every file to the next
 
 
 def ripgrep_pipeline(home):
@@ -47,10 +47,6 @@ def run(bench):
 
         home.run("status", "--wait")
         _report_idle(bench, home)
-        home.stop()
-        began = time.perf_counter()
-        home.run("find")
-        bench.report("first answer after a restart", time.perf_counter() - began, "s")
 
 
 def _report_idle(bench, home):
