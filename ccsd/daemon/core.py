@@ -139,7 +139,11 @@ class Daemon:
 
     def start(self, cached: Callable[[], list[Session]]) -> None:
         self.watcher.start()
-        self._open(cached())
+        try:
+            self._open(cached())
+        except Exception:
+            self.can_list.clear()  # or `stop` would wait for the rest
+            raise
         self.can_list.set()
         self.ready.set()
         if not self.stopping.wait(_HEAD_START_FOR_QUERIES):

@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import msgspec
+
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.session import Key, Session
 from ccsd.claude import layout
@@ -158,6 +160,8 @@ class Copies:
             except OSError as failure:
                 summary, error = Summary(messages=1), describe(failure)
         transcript, *side_parts = copy.parts()
+        if like and like.transcript.name == transcript.name:  # one string fewer for each copy
+            transcript = msgspec.structs.replace(transcript, name=like.transcript.name)
         key: Key = ("kept", copy.folder, copy.id)
         session = Session.of(key, transcript, summary, tuple(side_parts), title_file, error)
         self.catalog.set_kept(copy.folder, copy.id, session)

@@ -45,6 +45,8 @@ class SourceTable:
             self._orphans = {source.id: (source, time.monotonic()) for source in sources}
             self._ids = itertools.count(max(self._orphans, default=0) + 1)
             for source in sources:
+                if session := self._catalog.get(source.session):
+                    source.session = session.id  # equal, and one string fewer for each file
                 self.sources_of.setdefault(source.session, []).append(source.id)
             self._changed.clear()
             self._reader.take()
@@ -109,6 +111,7 @@ class SourceTable:
         titles = (session.name, session.summary.written_title) if part is session.transcript else ()
         distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
         at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))
+        source.name = part.name  # equal, and one string fewer
         before, task = self.tasks.get(source.id), Task(source, part, distinct, at)
         self.tasks[source.id], self.session_of[source.id] = task, session.id
         if task.is_done:
