@@ -32,6 +32,7 @@ class Subscription:
         self._connection: Connection | None = None
         self._number: int | None = None
         self._unread: list[SessionEvent] = []
+        self._is_new = True
 
     @property
     def is_connected(self) -> bool:
@@ -40,12 +41,13 @@ class Subscription:
     def take(self, timeout: float | None = None) -> list[SessionEvent] | None:
         """Waits for events, and returns all that have come; [] if none has.
 
-        None says that anything may have changed: it has just connected (as on the first call),
+        None says that anything may have changed: this is the first call, it has just connected,
         the daemon has stopped, or events were dropped because nobody read them. What is loaded
         after a None is followed by every later event.
         """
         if self._connection is None:
-            if self._connect():
+            is_first, self._is_new = self._is_new, False
+            if self._connect() or is_first:
                 return None
             time.sleep(_RETRY_EVERY if timeout is None else min(timeout, _RETRY_EVERY))
             return []

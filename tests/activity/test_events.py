@@ -116,6 +116,12 @@ def test_a_subscription_outlives_a_daemon_and_starts_none(home, events):
     assert events.until("appended").number == 1
 
 
+def test_a_subscription_tells_of_a_daemon_that_stopped_before_it_began(home):
+    subscription = Subscription(home.locations)
+    assert (subscription.take(0), subscription.is_connected) == (None, False)
+    assert subscription.take(0) == []
+
+
 def test_the_socket_is_private_also_under_a_long_path(make_home, tmp_path):
     home = make_home(path=tmp_path / ("long" * 20))
     path = Path(home.json("status", "--wait")["events_socket"])
