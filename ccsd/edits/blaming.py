@@ -35,8 +35,11 @@ def blame(steps: Steps, request: Blame) -> Blamed:
     edits = _by_precedence(edits_of(steps, paths, text))
     authors = text.authors([edit.lines for edit in edits])[request.start : request.stop]
     used = {n: index for index, n in enumerate(dict.fromkeys(n for n in authors if n is not None))}
-    turns = [steps.turn(edits[number]) for number in used]
-    return Blamed(turns, [None if number is None else used[number] for number in authors])
+    # In the order of the edits, so that each session's file is opened once.
+    turns = {number: steps.turn(edits[number]) for number in sorted(used)}
+    return Blamed(
+        [turns[n] for n in used], [None if number is None else used[number] for number in authors]
+    )
 
 
 def blame_commit(steps: Steps, request: BlameCommit) -> list[CommitSession]:
