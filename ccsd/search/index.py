@@ -48,7 +48,7 @@ class Index:
         self.problem: str | None = None  # why the last write failed
         self._connections = Connections(path, self.source_table.load)
         self._children: set[IndexerProcess] = set()
-        self._is_working = self._has_lost_a_child = False
+        self._is_working = self._is_erasing = self._has_lost_a_child = False
 
     def read(self, question: Callable[[apsw.Connection, bool], T]) -> T:
         """Asks an index that has what was just appended, and tells whether it has everything."""
@@ -133,17 +133,31 @@ class Index:
         """
         if not session_ids:
             return
+        self._is_erasing = True
         try:
-            self.catch_up()  # a namesake may have taken over a source, and must replace its rows
-            epoch = self._connections.open()
-            self.source_table.follow_catalog()
-            with self._connections.turn(epoch) as writer:
-                self._connections.unlink()
-                self._remove_orphans(writer, 0)
+            try:
+                self._unlink()
+            except Superseded:  # it waited for the end of an earlier rewrite
+                self._unlink()
         except (CcsdError, Superseded, *_FAILURES) as error:
             self._connections.discard(error)
+        finally:
+            self._is_erasing = False
+
+    def _unlink(self) -> None:
+        self.catch_up()  # a namesake may have taken over a source, and must replace its rows
+        epoch = self._connections.open()
+        self.source_table.follow_catalog()
+        with self._connections.turn(epoch) as writer:
+            self._connections.unlink()
+            self._remove_orphans(writer, 0)
 
     def _finish_erasing(self) -> None:
+        def step(job: Merge) -> Outcome:
+            if self._is_erasing:  # another delete is waiting, and needs a new merge anyway
+                raise Superseded
+            return writing.Writer(writer).run_job(job)
+
         epoch = self._connections.epoch
         if not self._connections.is_unlinked:
             return
@@ -151,7 +165,7 @@ class Index:
             # All in one turn: a write between two steps could leave the merge unfinished.
             with suppress(Superseded), self._connections.turn(epoch) as writer:
                 # A merge that was under way has copied deleted rows already, and needs another.
-                while _merge(writing.Writer(writer).run_job):
+                while _merge(step):
                     pass
                 self._connections.rewrite(writer)
         except _FAILURES as error:

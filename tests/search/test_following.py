@@ -9,13 +9,14 @@ from contextlib import closing
 import apsw
 import pytest
 
+from ccsd import cache_files
 from ccsd.catalog.feed import Feed
 from ccsd.catalog.view import View
 from ccsd.claude.layout import folder_name
 from ccsd.protocol.changes import Archive, Delete, Relocate, Restore
 from ccsd.protocol.search import Search
 from ccsd.protocol.sessions import GetInfo
-from ccsd.search import database
+from ccsd.search import database, writing
 from ccsd.search.index import Index
 from ccsd.search.searching import search
 from ccsd.search.sources import GRACE
@@ -228,6 +229,31 @@ def test_an_unlinked_index_takes_appends_queries_and_deletes_and_survives_a_stop
     with closing(database.connect(home.data / "search.db")) as connection:
         assert connection.pragma("journal_mode") == "wal"
         assert [source.session for source in database.read_sources(connection)] == [other.id]
+
+
+@pytest.mark.parametrize("stage", [(writing.Writer, "run_job"), (cache_files, "rewritten")])
+def test_a_delete_during_the_rewrite_for_another_keeps_the_index(
+    indexed, stage, monkeypatch, caplog
+):
+    home, index, delete, found = indexed
+    first, second, other = (home.session().turn(word) for word in ("zzqa", "zzqb", "walrus"))
+    assert found("zzqa") == [first.id]
+    delete(first)
+    deleting, go_on = threading.Thread(target=delete, args=[second]), getattr(*stage)
+
+    def after_the_delete_has_begun(*arguments):
+        monkeypatch.setattr(*stage, go_on)
+        deleting.start()
+        deleting.join(0.5)
+        return go_on(*arguments)
+
+    monkeypatch.setattr(*stage, after_the_delete_has_begun)
+    index.work()
+    deleting.join()
+    assert b"zzq" not in b"".join(tree(home.data).values())
+    index.work()
+    assert b"zzq" not in b"".join(tree(home.data).values())
+    assert (found("walrus"), caplog.text) == ([other.id], "")
 
 
 def test_memory_descriptors_and_disk_stay_flat_over_many_appends(home):
