@@ -63,6 +63,7 @@ class Picker(App[SessionRow]):
 
     def on_mount(self) -> None:
         self._enter("list")
+        self.feed.start()
         self.set_interval(_FOLLOW_SECONDS, self.feed.follow)
         self.set_interval(_AGES_SECONDS, self._show)
         # Not SIGHUP: Textual can wait for ever to restore a terminal that is gone.

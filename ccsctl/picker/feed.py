@@ -26,6 +26,7 @@ class Feed:
         self.preview: Preview | str = ""  # or why there is none
         self.trouble = ""  # why the rows are out of date
         self._caller, self._listing, self._changed = caller, listing, changed
+        self._deliver = deliver
         self._queries = RequestQueue(deliver, latest_only=True)
         self._reads = RequestQueue(deliver, latest_only=True)
         self._waiting: list[Callable[[], None]] = []
@@ -34,7 +35,10 @@ class Feed:
         self._ask_if_running = Requester(caller.locations).ask_if_running
         self._is_stale = False
         self._is_stopped = False  # the daemon
-        threading.Thread(target=self._listen, args=[deliver], daemon=True).start()
+
+    def start(self) -> None:
+        """Once the screen runs, since the first event comes at once."""
+        threading.Thread(target=self._listen, daemon=True).start()
 
     def filter(self, **changes: object) -> None:
         self._listing.change(**changes)
@@ -85,11 +89,11 @@ class Feed:
             self._is_stale = False
             self.load_rows(self._ask_if_running)
 
-    def _listen(self, deliver: Deliver) -> None:
+    def _listen(self) -> None:
         subscription = Subscription(self._caller.locations)
         while True:
             if subscription.take() != []:
-                deliver(partial(self._note_event, subscription.is_connected))
+                self._deliver(partial(self._note_event, subscription.is_connected))
 
     def _note_event(self, is_running: bool) -> None:
         self._is_stale, self._is_stopped = is_running, not is_running
