@@ -13,6 +13,7 @@ from typer.core import TyperArgument, TyperGroup
 from ccsctl import text
 from ccsctl.caller import Caller
 from ccsctl.launch.relay_rules import is_read_by_user, terminal_width
+from ccsctl.plain_values import convert_without_pydantic
 from ccsctl.requests import Requester
 from ccsd import __version__
 from ccsd.errors import CcsdError, describe
@@ -58,18 +59,19 @@ def command_line(modules: tuple[str, ...] = MODULES) -> TyperGroup:
         app.add_typer(import_module(f"ccsctl.commands.{module}").app)
     app.callback()(_options)
     group = cast(TyperGroup, typer.main.get_command(app))
-    _hide_python_types(group)
+    _adjust_parameters(group)
     return group
 
 
-def _hide_python_types(command: Any) -> None:
-    """Typer's help puts `<bool>` beside a flag and `<list[str]>` beside an argument."""
+def _adjust_parameters(command: Any) -> None:
     help_option = command.get_help_option(command.context_class(command, **_CONTEXT))
     for parameter in (*command.params, help_option):
+        convert_without_pydantic(parameter)
+        # Typer's help puts `<bool>` beside a flag and `<list[str]>` beside an argument.
         if isinstance(parameter, TyperArgument) or parameter.is_flag:
             parameter.__dict__["display_type_rich"] = lambda ctx: None
     for subcommand in getattr(command, "commands", {}).values():
-        _hide_python_types(subcommand)
+        _adjust_parameters(subcommand)
 
 
 def invoke(arguments: list[str], caller: Caller) -> None:
