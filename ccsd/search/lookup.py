@@ -19,6 +19,7 @@ ALWAYS = (-(1 << 62), 1 << 62)
 Visitor = Callable[[apsw.FTS5ExtensionApi, bytes, bytes], None]
 
 _KIND_SHIFT = database.ROW_BITS + database.SOURCE_BITS
+_PATH_ENDS_IN = r"substr('/' || replace(edits.path, '\', '/'), -length({0})) = {0}"
 _decode_numbers = msgspec.json.Decoder(list[int]).decode
 
 
@@ -144,16 +145,16 @@ class Lookup:
 
     def edits(self, end: str = "") -> list[Edit]:
         """Of any file, or of those whose path ends so, in whole names. The newest first."""
-        sql = r"""SELECT source, path, offset, at FROM edits
-            WHERE (:end = '/' OR substr('/' || replace(path, '\', '/'), -length(:end)) = :end)
+        sql = f"""SELECT source, path, offset, at FROM edits
+            WHERE (:end = '/' OR {_PATH_ENDS_IN.format(":end")})
             AND at BETWEEN :since AND :until ORDER BY at DESC"""
         values = {"end": f"/{end}", "since": self.times[0], "until": self.times[1]}
         return [Edit(*found) for found in self._connection.execute(sql, values)]
 
     def sources_editing(self, names: set[str]) -> list[int]:
         """Of files with these names, in any folder."""
-        sql = """SELECT json_group_array(DISTINCT source) FROM json_each(?) CROSS JOIN edits
-            WHERE substr(edits.path, -length(value)) = value"""
+        sql = f"""SELECT json_group_array(DISTINCT source) FROM json_each(?) CROSS JOIN edits
+            WHERE {_PATH_ENDS_IN.format("value")}"""
         ends = json.dumps([f"/{name}" for name in names])
         return _decode_numbers(self._connection.execute(sql, [ends]).get)
 

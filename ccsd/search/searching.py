@@ -40,12 +40,13 @@ def sessions_naming(index: Index, paths: Collection[str]) -> set[str] | None:
         return None
 
     def ask(connection: apsw.Connection, is_complete: bool) -> set[str] | None:
+        if not is_complete:
+            return None
         lookup = Lookup(connection, {TextKind.tool}, ALWAYS)
         phrases = (str(spellings_of(end, is_prefix=False)[0]) for end in ends)
         sources = {source_of(row) for phrase in phrases for row in lookup.rows(TOOLS, phrase)}
         sources.update(lookup.sources_editing(set(map(os.path.basename, paths))))
-        ids = filter(None, map(index.source_table.session_of.get, sources))
-        return set(ids) if is_complete else None
+        return set(filter(None, map(index.source_table.session_of.get, sources)))
 
     with suppress(CcsdError):
         return index.read(ask)
