@@ -78,11 +78,15 @@ class Eraser:
 
         `lead` is what the finder saw before `text`, such as the name of a tool's field.
         """
+        found: list[str] = []
+        erased = self._erase(text, lead, found)
         if "\x1b" in text:  # `grep --color` can put a colour inside a secret
-            bare = COLOUR.sub("", text)
-            if self._erase(bare, lead, []) != COLOUR.sub("", self._erase(text, lead, [])):
-                text = bare
-        return self._erase(text, lead, kinds)
+            found_in_bare: list[str] = []
+            bare = self._erase(COLOUR.sub("", text), lead, found_in_bare)
+            if bare != COLOUR.sub("", erased):
+                erased, found = bare, found_in_bare
+        kinds += found
+        return erased
 
     def _erase(self, text: str, lead: str, kinds: list[str]) -> str:
         self._searched += len(text) + _COST_OF_A_SEARCH
