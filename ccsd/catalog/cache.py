@@ -16,7 +16,7 @@ from ccsd.claude.summary import summarise
 from ccsd.files import atomic_write, remove_partials
 
 # Raise it whenever Session or Summary changes in shape or meaning.
-_HEADER = b"ccsd catalog 3\n"
+_HEADER = b"ccsd catalog 4\n"
 _FRAME_HEAD = struct.Struct("<II")
 _LONGEST_FRAME = 1 << 27
 _WORTH_A_PROCESS = 32 << 20
@@ -52,7 +52,7 @@ def _read_frames(file: BinaryIO) -> Iterator[Session]:
             length, checksum = _FRAME_HEAD.unpack(file.read(_FRAME_HEAD.size))
             if length > _LONGEST_FRAME or crc32(body := file.read(length)) != checksum:
                 return
-            yield decode(body)
+            yield decode(body).share_values()  # at once, so that the next one reuses the memory
 
 
 class HeadStart:

@@ -14,8 +14,9 @@ from ccsd.catalog.lineage import Lineage, trace
 from ccsd.catalog.remote import RemoteSessions
 from ccsd.catalog.session import Key, Part, Session
 from ccsd.catalog.tree import Tree, Updates
+from ccsd.catalog.versions import Versions
+from ccsd.locations import Data
 
-_PLACES = ("home", "archive", "kept", "remote")
 # Events take a moment to arrive, so a query looks at the likeliest files by itself.
 _RECENT_SESSIONS = 32
 # watchdog holds back every event for 0.5 s after a file is moved out of the tree.
@@ -25,17 +26,16 @@ _EVENTS_HELD_BACK = 0.7
 class Catalog:
     """Thread-safe. Events are hints and files are the truth: call `refresh` before reading."""
 
-    def __init__(self, home: Path, archive: Path, cache_path: Path, feed: Feed) -> None:
-        self.home, self.archive, self.feed = home, archive, feed
-        self._cache_path = cache_path
+    def __init__(self, home: Path, data: Path, feed: Feed) -> None:
+        self.home, self.archive, self.feed = home, data / Data.ARCHIVE, feed
+        self._cache_path = data / Data.CATALOG
         self._saved_number = -1
         self.lock = threading.RLock()
         self._saving = threading.Lock()
         self._home = Tree("home", str(home), self._earlier)
-        self._archive = Tree("archive", str(archive), self._earlier)
-        self._by_id: dict[str, list[Session]] = {}
-        self._remote = RemoteSessions(self._by_id)
-        self._visible: dict[Key, Session] = {}
+        self._archive = Tree("archive", str(self.archive), self._earlier)
+        self._versions = Versions(data / Data.KEPT)
+        self._remote = RemoteSessions(self._versions)
         self._cached: dict[str, list[Session]] = defaultdict(list)
         self._recent: dict[Key, None] = {}
         self._hints: set[tuple[str, str]] = set()
@@ -58,8 +58,8 @@ class Catalog:
                 was = self._cached.get(key[2], [])
                 is_alone = len(was) == counts[key[2]] == 1
                 if now and is_alone and was[0] is now and not now.summary.continued_in:
-                    unchanged[now.id] = self._visible[now.key] = now
-                    self._by_id[now.id] = [now]
+                    unchanged[now.id] = now
+                    self._versions.add_only(now)
                 else:
                     changed[key] = now
             self._cached.clear()
@@ -91,7 +91,7 @@ class Catalog:
             self._check_folders(updates, everything or self._distrusts_events())
             while self._hints:
                 self._home.check_name(*self._hints.pop(), updates)
-            open_keys = (s.key for i in open_ids for s in self._by_id.get(i, ()))
+            open_keys = (s.key for i in open_ids for s in self._versions.distinct(i))
             for place, folder, session_id in {*self._recent, *open_keys}:
                 if place == "home":
                     self._home.check_session(folder, session_id, updates)
@@ -164,7 +164,7 @@ class Catalog:
         self._archive.check_folders(updates, everything)
 
     def _earlier(self, session_id: str) -> list[Session]:
-        return self._by_id.get(session_id) or self._cached.get(session_id, [])
+        return self._versions.distinct(session_id) or self._cached.get(session_id, [])
 
     def _apply(self, updates: Updates) -> None:
         self._publish(updates)
@@ -179,28 +179,15 @@ class Catalog:
 
     def _replace(self, key: Key, session: Session | None) -> Session | None:
         place, _, session_id = key
-        known = self._by_id.get(session_id, [])
-        before = next((other for other in known if other.key == key), None)
-        versions = [other for other in known if other is not before]
+        before, versions = self._versions.put(key, session), self._versions.distinct(session_id)
         self._recent.pop(key, None)
         if session:
-            versions.append(session)
-            versions.sort(key=lambda s: (_PLACES.index(s.place), -s.transcript.size))
             if session.summary.continued_in:
                 self._chained.update((session_id, *session.summary.continued_in))
             if place == "home":
                 self._recent[key] = None
                 if len(self._recent) > _RECENT_SESSIONS:
                     del self._recent[next(iter(self._recent))]
-        for other in known:
-            self._visible.pop(other.key, None)
-        for other in versions:
-            if other.place != "kept" or versions[0].place == "kept":
-                self._visible[other.key] = other
-        if versions:
-            self._by_id[session_id] = versions
-        else:
-            self._by_id.pop(session_id, None)
         if session_id in self._chained:
             self._lineage = None
         self._doubled.discard(session_id)
@@ -218,35 +205,40 @@ class Catalog:
     def lone_agents(self) -> dict[str, tuple[str, list[str]]]:
         """Old versions leave them for sessions with no transcript. The feed does not tell."""
         with self.lock:
-            return {i: each for i, each in self._home.lone_agents().items() if i not in self._by_id}
+            return {
+                i: each for i, each in self._home.lone_agents().items() if i not in self._versions
+            }
 
     def parts_in_home(self, folder: str, names: list[str]) -> list[Part]:
         return self._home.parts(folder, names)
 
     def get(self, session_id: str) -> Session | None:
         """The version that counts: in the home, else archived, else kept, else remote."""
-        versions = self._by_id.get(session_id)
-        return versions[0] if versions else None
+        return self._versions.first(session_id)
 
     def newest(self, session_id: str) -> Session | None:
         """The version to read. That is `get`'s, unless another machine has carried it on."""
-        versions = self._by_id.get(session_id)
+        versions = self._versions.distinct(session_id)
         return versions[-1 if versions[-1].place == "remote" else 0] if versions else None
 
     def readable(self, session_id: str) -> list[Session]:
         """The versions with text of their own. A remote one has every turn of the others."""
-        versions = self.versions(session_id)
+        versions = self._versions.distinct(session_id)
         remote = [session for session in versions if session.place == "remote"]
         return remote or [session for session in versions if session.place != "kept"] or versions
 
+    def present(self, session_id: str) -> list[Session]:
+        """Its versions in the Claude home and the archive."""
+        return [s for s in self._versions.distinct(session_id) if s.place in ("home", "archive")]
+
     def versions(self, session_id: str) -> list[Session]:
         """One id can lie in two project folders, in the archive and in a kept copy at once."""
-        return self._by_id.get(session_id, [])
+        return self._versions.get(session_id, [])
 
     def sessions(self) -> list[Session]:
         """All of them, except the kept copies of sessions that still exist."""
         with self.lock:
-            return list(self._visible.values())
+            return self._versions.visible()
 
     def is_in_home_and_archive(self, session: Session) -> bool:
         return session.id in self._doubled
@@ -254,12 +246,12 @@ class Catalog:
     def in_home_and_archive(self) -> list[Session]:
         """The home's version of each id that is archived too."""
         with self.lock:
-            return [self._by_id[session_id][0] for session_id in self._doubled]
+            return [self._versions[session_id][0] for session_id in self._doubled]
 
     def parts(self, session: Session) -> list[Part]:
         """The transcript, then its side files, including those that only a kept copy still has."""
         parts = {part.name: part for part in session.side_parts}
-        for other in self.versions(session.id):
+        for other in self._versions.distinct(session.id):
             if other.place == "kept":
                 parts = {part.name: part for part in other.side_parts} | parts
         return [session.transcript, *parts.values()]

@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 from typing import BinaryIO, Literal
 
 import msgspec
+from msgspec.structs import force_setattr
 
 from ccsd import project_files
 from ccsd.catalog.git import repository_of
 from ccsd.claude import layout
-from ccsd.claude.summary import Summary, parse_time
+from ccsd.claude.summary import Summary
 from ccsd.files import open_content
 
 Place = Literal["home", "archive", "kept", "remote"]
@@ -26,11 +27,16 @@ class Part(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """
 
     name: str
-    path: str
+    folder: str  # with `name` or `stored` it makes the path, which would take more memory
     size: int  # of the content, also in a compressed copy
     mtime_ns: int
     inode: int = 0
     link_target: str | None = None
+    stored: str | None = None  # in a copy, the file has another name
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.stored or self.name}"
 
     def open(self) -> BinaryIO:
         return open_content(self.path)
@@ -73,14 +79,13 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
         title_file: str | None = None,
         error: str | None = None,
     ) -> "Session":
-        summary.share_values()
         names = (summary.custom_title, title_file, summary.name_from_rename_output)
         # An empty name takes an earlier one away.
         name = next((name.strip() for name in names if name is not None), None) or None
         title = name or summary.written_title or summary.topic
         title = title or summary.first_prompt or summary.first_command
         # From the records, because merely opening a session changes its mtime.
-        updated_at = parse_time(summary.updated) or _time_of(transcript.mtime_ns)
+        updated_at = summary.updated or _time_of(transcript.mtime_ns)
         title, project = title or "(no prompt)", summary.directory
         if summary.repository is None and project:  # once, as a worktree can be removed later
             with project_files.asking(None):  # the catalog's lock must not wait for a ccsctl
@@ -97,21 +102,31 @@ class Session(msgspec.Struct, frozen=True, array_like=True, gc=False):
             title,
             project,
             updated_at,
-        )
+        ).share_values()
 
-    def share_values(self) -> None:
-        """For one that was decoded, and so has an object of its own for every value."""
+    def share_values(self) -> "Session":
+        """Keep one object for values that thousands of sessions have, or that it has twice."""
         summary = self.summary
         summary.share_values()
-        msgspec.structs.force_setattr(self, "folder", sys.intern(self.folder))
-        msgspec.structs.force_setattr(self, "project", sys.intern(self.project))
+        if self.transcript.size == summary.offset:
+            force_setattr(self.transcript, "size", summary.offset)
+        force_setattr(self, "updated_at", summary.updated or self.updated_at)
+        force_setattr(self, "folder", sys.intern(self.folder))
+        force_setattr(self, "project", sys.intern(self.project))
+        for part in (self.transcript, *self.side_parts):
+            force_setattr(part, "folder", sys.intern(part.folder))
         for title in (summary.topic, summary.ai_title, summary.custom_title):
             if title == self.title:
-                msgspec.structs.force_setattr(self, "title", title)
+                force_setattr(self, "title", title)
+        return self
 
     @property
     def key(self) -> Key:
         return self.place, self.folder, self.id
+
+    @property
+    def created_at(self) -> datetime:
+        return self.summary.created or self.updated_at
 
     @property
     def is_headless(self) -> bool:

@@ -55,7 +55,7 @@ class Tree:
         session = self._read(folder_name, folder, session_id, known)
         if session is known:
             return
-        updates[self.place, folder_name, session_id] = session
+        updates[session.key if session else (self.place, folder_name, session_id)] = session
         if session:
             folder.sessions[session.id] = session
         else:
@@ -160,6 +160,9 @@ class Tree:
             summary, error = known.summary, known.error
         else:
             summary, error = self._summarise(transcript, [known] if known else None, session_id)
+        for other in self._earlier(session_id):  # new objects would leave gaps in memory
+            if other.transcript == transcript:
+                session_id, transcript = other.id, other.transcript
         key = (self.place, folder_name, session_id)
         return Session.of(key, transcript, summary, side_parts, title_file, error)
 
@@ -231,7 +234,7 @@ def _part(base: str, name: str) -> Part | None:
         return None
     if not stat.S_ISREG(status.st_mode):
         return None
-    return Part(name, path, status.st_size, status.st_mtime_ns, status.st_ino, target)
+    return Part(name, base, status.st_size, status.st_mtime_ns, status.st_ino, target)
 
 
 def _folder_versions(projects: str) -> dict[str, tuple[int, int]]:

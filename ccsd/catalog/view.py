@@ -30,7 +30,7 @@ class View:
 
     @classmethod
     def of(cls, home: Path, data: Path, feed: Feed) -> "View":
-        catalog = Catalog(home, data / Data.ARCHIVE, data / Data.CATALOG, feed)
+        catalog = Catalog(home, data, feed)
         pending, pinned = (Marks(data / Data.MARKS / kind, feed) for kind in ("pending", "pinned"))
         return cls(catalog, Presence(catalog), pending, pinned)
 

@@ -4,7 +4,6 @@ import os
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
-from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -13,6 +12,7 @@ from ccsd.claude.jobs import read_jobs
 from ccsd.claude.reader import Reader, decode
 from ccsd.claude.records import Record
 from ccsd.files import files_under, open_content
+from ccsd.hashes import sha256
 
 SESSION_ID = re.compile(r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 TITLE_FILE = "custom-title.json"
@@ -288,7 +288,7 @@ def has_purged(home: Path) -> bool:
 
 def purged_at(home: Path, folder: str, session_id: str) -> float | None:
     """When `claude purge` marked this transcript for deletion. The sweep leaves no marker."""
-    marker = sha256(f"{folder}/{session_id}.jsonl".encode()).hexdigest()
+    marker = sha256(f"{folder}/{session_id}.jsonl".encode())
     return _modified(home / _PURGE_MARKERS / marker)
 
 

@@ -38,13 +38,13 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
     earlier_directories: tuple[str, ...] = ()
     repository: str | None = None  # the catalog notes it while `directory` exists
     version: str = ""  # of Claude Code, in the newest message
-    last_uuid: str = ""
+    last_record: int = 0  # a digest
     branch: str = ""
     entrypoint: str = ""
     is_desktop: bool = False  # the desktop app has written to it
     plans: tuple[str, ...] = ()
-    created: str = ""
-    updated: str = ""
+    created: datetime | None = None
+    updated: datetime | None = None
     messages: int = 0
     digests: bytes = b""  # eight bytes for the uuid of each message and queued prompt
     newest_turn: int = 0  # a digest
@@ -73,6 +73,8 @@ class Summary(msgspec.Struct, array_like=True, gc=False):
         self.directory, self.branch = sys.intern(self.directory), sys.intern(self.branch)
         self.version, self.entrypoint = sys.intern(self.version), sys.intern(self.entrypoint)
         self.repository = self.repository and sys.intern(self.repository)
+        if self.last_record == self.newest_turn:
+            self.last_record = self.newest_turn
         if self.first_prompt == self.topic:
             self.first_prompt = self.topic
         self.loose_summaries = self.loose_summaries or _NOTHING
@@ -120,19 +122,20 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
         summary = Summary()
     digests = array("Q", summary.digests)
     known = set(digests)
-    reader = Reader(file, Record, summary.offset)
+    reader, last_uuid, newest = Reader(file, Record, summary.offset), "", ""
     for _, _, record in reader:
         if not record.uuid:
             if record.type == "summary":
+                summary.last_record = digest(last_uuid) or summary.last_record
                 _note_summary(summary, record, known)
             else:
                 _note_metadata(summary, record)
             continue
-        summary.last_uuid = record.uuid
+        last_uuid = record.uuid
         if record.uuid in summary.loose_summaries:
             summary.own_summary = summary.loose_summaries[record.uuid]
-        if summary.updated < record.timestamp < "3":
-            summary.updated = record.timestamp
+        if newest < record.timestamp < "3":
+            newest = record.timestamp
         if record.slug and record.slug not in summary.plans:
             summary.plans = (*summary.plans[-9:], record.slug)
         if record.entrypoint != "cli" and (record.entrypoint or "").startswith("claude-desktop"):
@@ -156,6 +159,8 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
                 continue
         _note_metadata(summary, record)
     summary.digests = digests.tobytes()
+    summary.last_record = digest(last_uuid) or summary.last_record
+    summary.updated = max(filter(None, (summary.updated, parse_time(newest))), default=None)
     summary.offset = reader.offset
     summary.probe = probe(file, reader.offset)
     summary.lines += reader.lines
@@ -166,7 +171,7 @@ def summarise(file: BinaryIO, earlier: Summary | None = None) -> Summary:
 
 def _note_beginning(summary: Summary, record: Record) -> None:
     summary.directory = summary.directory or record.cwd or ""
-    summary.created = summary.created or record.timestamp
+    summary.created = summary.created or parse_time(record.timestamp)
     summary.entrypoint = summary.entrypoint or record.entrypoint or ""
 
 
@@ -185,7 +190,7 @@ def _note_summary(summary: Summary, record: Record, known: set[int]) -> None:
     text, leaf = _shorten(decode(record.summary, str) or ""), record.leaf_uuid
     if not text or not leaf or text.startswith(("API Error", "Invalid API key")):
         return
-    if leaf == summary.last_uuid or digest(leaf) in known:
+    if digest(leaf) == summary.last_record or digest(leaf) in known:
         summary.own_summary = text
     else:
         latest = list(summary.loose_summaries.items())[1 - _MOST_LOOSE_SUMMARIES :]

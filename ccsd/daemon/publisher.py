@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Container, Iterator
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 import msgspec
 
@@ -17,7 +16,7 @@ from ccsd.protocol.sessions import State
 _IN_HOME, _GONE = ("active", "pending"), ("expired", "trashed", "remote", None)
 
 
-class _Seen(NamedTuple):
+class _Seen(msgspec.Struct, frozen=True, gc=False):
     session: Session | None = None
     state: State | None = None
     entry: Entry | None = None
@@ -50,9 +49,9 @@ class Publisher:
             ids = self._all_ids() if changes is None else [change.id for change in changes]
             events = []
             for session_id, now in self._look(ids).items():
-                before = self._seen.pop(session_id, _NOTHING)
-                if now != _NOTHING:
-                    self._seen[session_id] = now
+                before, self._seen[session_id] = self._seen.get(session_id, _NOTHING), now
+                if now == _NOTHING:
+                    del self._seen[session_id]
                 for kind in _differences(before, now, session_id in self._erasing):
                     events.append(self._event(kind, session_id, before, now))
             if events:

@@ -184,4 +184,4 @@ def _shorten(prompt: str) -> str:
 
 def _precedence(found: Found) -> tuple[object, ...]:
     """Old versions do not mark a fork's records. The session that ended first is the best guess."""
-    return found.step.is_copied, found.session.summary.created, found.session.updated_at
+    return found.step.is_copied, found.session.created_at, found.session.updated_at

@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import msgspec
-
 from ccsd.catalog.catalog import Catalog
 from ccsd.catalog.session import Key, Session
 from ccsd.claude import layout
@@ -29,7 +27,7 @@ class Copies:
         self.root, self.catalog, self.history = root, catalog, history
         self.lock = threading.RLock()
         self.unreadable: list[str] = []
-        self._copies: dict[tuple[str, str], Copy] = {}
+        self._copies: defaultdict[str, dict[str, Copy]] = defaultdict(dict)  # by folder and id
         self._earlier: set[Copy] = set()
         self._unsaved: set[Copy] = set()
         self._untold: set[Copy] = set()
@@ -67,32 +65,30 @@ class Copies:
         size = copy.transcript and copy.transcript.size
         with self.lock:
             self._add(copy, next((s for s in versions if s.transcript.size == size), None))
-        return copy if copy.transcript else None
+            copy.pack()
+        return copy if copy.has_transcript else None
 
     def all(self) -> list[Copy]:
-        return [copy for copy in list(self._copies.values()) if copy.transcript]
+        found = (copy for each in list(self._copies.values()) for copy in list(each.values()))
+        return [copy for copy in found if copy.has_transcript]
 
     def copy_of(self, session: Session) -> Copy | None:
-        return self._copies.get((session.folder, session.id))
+        return self._copies[session.folder].get(session.id)
 
     def copies_of(self, session_id: str) -> list[Copy]:
         kept = (s for s in self.catalog.versions(session_id) if s.place == "kept")
         return [copy for session in kept if (copy := self.copy_of(session))]
 
     def holds(self, copy: Copy) -> bool:
-        return self._copies.get((copy.folder, copy.id)) is copy
+        return self._copies[copy.folder].get(copy.id) is copy
 
     def folders(self, session_id: str) -> set[str]:
         """From the disk, so that a copy that is unfinished or unreadable counts too."""
         return {path.parent.name for path in self.root.glob(f"*/{session_id}")}
 
-    def present(self, session_id: str) -> list[Session]:
-        """Its versions in the Claude home and the archive."""
-        return [s for s in self.catalog.versions(session_id) if s.place in ("home", "archive")]
-
     def originals(self, session_id: str) -> list[Session]:
         """The versions that have copies. Until two parts are joined, that is the archived one."""
-        present = self.present(session_id)
+        present = self.catalog.present(session_id)
         return [session for session in present if session.place == present[-1].place]
 
     def earlier_copies(self, session_id: str | None = None) -> list[Copy]:
@@ -111,7 +107,7 @@ class Copies:
 
     def strays(self, session_id: str) -> list[Copy]:
         """Its copies under project folders that it is no longer in."""
-        occupied = {session.folder for session in self.present(session_id)}
+        occupied = {session.folder for session in self.catalog.present(session_id)}
         return [copy for copy in self.copies_of(session_id) if copy.folder not in occupied]
 
     def is_purged(self, copy: Copy) -> bool:
@@ -142,7 +138,15 @@ class Copies:
             with self.lock:
                 if self.holds(copy):
                     copy.save()
+                    copy.pack()
                 self._unsaved.discard(copy)
+
+    def pack(self, session_id: str) -> None:
+        """Once work on its copies is done."""
+        for copy in self.copies_of(session_id):
+            if not copy.is_packed:
+                with self.lock:
+                    copy.pack()
 
     def publish(self, copy: Copy, like: Session | None = None) -> None:
         """Show the copy to the catalog. Only one that stands in for its session is read."""
@@ -151,7 +155,7 @@ class Copies:
         summary, title_file, error = _UNREAD, None, None
         if like and like.transcript.size == copy.transcript.size and not like.error:
             summary, title_file = like.summary, like.title_file
-        elif not self.present(copy.id):
+        elif not self.catalog.present(copy.id):
             try:
                 copy.recover()
                 with copy.open(copy.transcript_name) as file:
@@ -160,8 +164,6 @@ class Copies:
             except OSError as failure:
                 summary, error = Summary(messages=1), describe(failure)
         transcript, *side_parts = copy.parts()
-        if like and like.transcript.name == transcript.name:  # one string fewer for each copy
-            transcript = msgspec.structs.replace(transcript, name=like.transcript.name)
         key: Key = ("kept", copy.folder, copy.id)
         session = Session.of(key, transcript, summary, tuple(side_parts), title_file, error)
         self.catalog.set_kept(copy.folder, copy.id, session)
@@ -177,7 +179,7 @@ class Copies:
         copy = Copy(self.root, session.folder, session.id)
         if copy.path.exists():
             raise CcsdError(f"{copy.path} cannot be read, so it is left as it is")
-        self._copies[session.folder, session.id] = copy
+        self._copies[session.folder][session.id] = copy
         return copy
 
     def set_aside(self, copy: Copy, cause: Cause, why: str) -> None:
@@ -207,13 +209,13 @@ class Copies:
 
     def erase(self, session_id: str, folders: Iterable[str]) -> None:
         for folder in folders:
-            copy = self._copies.get((folder, session_id)) or Copy(self.root, folder, session_id)
+            copy = self._copies[folder].get(session_id) or Copy(self.root, folder, session_id)
             if copy.path.exists():
                 copy.erase()
             self._forget(copy)
 
     def _add(self, copy: Copy, like: Session | None) -> None:
-        self._copies[copy.folder, copy.id] = copy
+        self._copies[copy.folder][copy.id] = copy
         if copy.manifest.replaced_by:
             self._earlier.add(copy)
         if copy.manifest.loss:
@@ -221,7 +223,7 @@ class Copies:
         self.publish(copy, like)
 
     def _forget(self, copy: Copy) -> None:
-        self._copies.pop((copy.folder, copy.id), None)
+        self._copies[copy.folder].pop(copy.id, None)
         self._earlier.discard(copy)
         self._untold.discard(copy)
         self.catalog.set_kept(copy.folder, copy.id, None)

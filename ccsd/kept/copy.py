@@ -1,13 +1,13 @@
 """One session's kept copy on disk: `kept/<folder>/<id>/`, with a manifest and a `.zst` a file."""
 
 import itertools
-import json
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Container, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 from zlib import crc32
 
 import msgspec
@@ -18,56 +18,28 @@ from ccsd.claude import layout
 from ccsd.claude.summary import probe
 from ccsd.errors import CcsdError
 from ccsd.kept.loss import Loss
+from ccsd.kept.manifest import KeptFile, Manifest, pack, read_manifest, unpack
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
-FORMAT = 2
 _MANIFEST = "manifest.json"
 _DAMAGED = -1  # in place of a checksum
-
-
-class KeptFile(msgspec.Struct, frozen=True, gc=False):
-    stored: str
-    size: int
-    crc32: int
-    stored_size: int
-    mtime_ns: int
-    mode: int = 0o600
-    # While its session is open, these two show that a file only grew, without reading all of it.
-    inode: int = 0
-    probe: int = 0
-    is_checked: bool = True  # False after such growth, until all of it is compared
-    has_left: bool = False  # it was gone while the transcript was still there
-
-
-class Manifest(msgspec.Struct, kw_only=True, gc=False):
-    format: int = FORMAT
-    id: str
-    folder: str
-    files: dict[str, KeptFile] = {}  # by name under the Claude home
-    in_place_since: float = 0  # the transcript's ctime when it was last looked at
-    checked_at: float = 0
-    loss: Loss | None = None
-    is_final: bool = False  # it was last brought up to date while its session was closed
-    replaced_by: str | None = None
-    is_continued: bool = False  # `replaced_by` carries on where this copy ends
-
-
-class _Format(msgspec.Struct):
-    format: int = FORMAT
+_unpacking = threading.Lock()  # or a slow reader could put back a manifest that has changed since
 
 
 class Copy:
     """Its folder's path decides its id and project folder, so one rename changes either."""
 
-    __slots__ = ("_root", "folder", "id", "manifest")  # there is one for every session
+    # There is one for every session. The last two are for while the manifest is packed.
+    __slots__ = ("_loss", "_manifest", "_root", "_stored_size", "folder", "id")
 
     def __init__(
         self, root: Path, folder: str, session_id: str, manifest: Manifest | None = None
     ) -> None:
         self._root, self.folder, self.id = root, sys.intern(folder), session_id
-        self.manifest = manifest = manifest or Manifest(id=self.id, folder=self.folder)
+        manifest = manifest or Manifest(id=self.id, folder=self.folder)
+        self._manifest: Manifest | bytes = manifest
         if (manifest.id, manifest.folder) != (self.id, self.folder):
             manifest.files = {
                 layout.renamed(name, manifest.id, self.folder, self.id): kept
@@ -79,16 +51,42 @@ class Copy:
     def read(cls, root: Path, folder: str, session_id: str) -> "Copy":
         path = f"{root}/{folder}/{session_id}"
         try:
-            with open(f"{path}/{_MANIFEST}", "rb", buffering=0) as file:
-                content = json.loads(file.read())
-            if (found := msgspec.convert(content, _Format).format) == 1:
-                content = _from_format_1(content)
-            elif found != FORMAT:
-                raise CcsdError(f"{path} has format {found}, which this ccsd cannot read")
-            manifest = msgspec.convert(content, Manifest)
+            manifest = read_manifest(f"{path}/{_MANIFEST}")
         except (FileNotFoundError, ValueError):
             manifest = _rebuild_manifest(Path(path))
         return cls(root, folder, session_id, manifest)
+
+    def pack(self) -> None:
+        """Takes less memory until `manifest` is next used. Nobody may be changing that now."""
+        if isinstance(manifest := self._manifest, Manifest) and self.transcript:
+            self._loss, self._stored_size = manifest.loss, self.stored_size
+            self._manifest = pack(manifest, os.fsencode(self.transcript_name))
+
+    def _unpacked(self) -> Manifest:
+        if isinstance(manifest := self._manifest, Manifest):
+            return manifest
+        return unpack(manifest, os.fsencode(self.transcript_name), self._loss)
+
+    def for_reading(self) -> "Copy":
+        """An equal one, so that looking at many leaves them packed."""
+        if not self.is_packed:
+            return self
+        return Copy(self._root, self.folder, self.id, self._unpacked())
+
+    @property
+    def is_packed(self) -> bool:
+        return isinstance(self._manifest, bytes)
+
+    @property
+    def manifest(self) -> Manifest:
+        if isinstance(manifest := self._manifest, bytes):
+            with _unpacking:
+                self._manifest = manifest = self._unpacked()
+        return manifest
+
+    @property
+    def loss(self) -> Loss | None:
+        return self._loss if self.is_packed else self.manifest.loss
 
     @property
     def path(self) -> Path:
@@ -107,16 +105,22 @@ class Copy:
         return self.files.get(self.transcript_name)
 
     @property
+    def has_transcript(self) -> bool:
+        return self.is_packed or self.transcript is not None
+
+    @property
     def is_trashed(self) -> bool:
-        return bool(self.manifest.loss and self.manifest.loss.is_deliberate)
+        return bool(self.loss and self.loss.is_deliberate)
 
     @property
     def is_edited(self) -> bool:
         """Whether it is the version from before an edit."""
-        return bool(self.manifest.loss and self.manifest.loss.cause == "edited")
+        return bool(self.loss and self.loss.cause == "edited")
 
     @property
     def stored_size(self) -> int:
+        if self.is_packed:
+            return self._stored_size
         return sum(kept.stored_size for kept in list(self.files.values()))
 
     def stored(self, name: str) -> Path:
@@ -127,10 +131,19 @@ class Copy:
 
     def parts(self, with_left: bool = True) -> list[Part]:
         """The transcript first. `with_left` includes files that went before it did."""
-        prefix, path = layout.in_project(self.folder, ""), f"{self._root}/{self.folder}/{self.id}"
+        prefix, folder = (
+            layout.in_project(self.folder, ""),
+            f"{self._root}/{self.folder}",
+        )
         names = [n for n in list(self.files) if layout.is_side_text(n.removeprefix(prefix))]
         return [
-            Part(name.removeprefix(prefix), f"{path}/{kept.stored}", kept.size, kept.mtime_ns)
+            Part(
+                name.removeprefix(prefix),
+                folder,
+                kept.size,
+                kept.mtime_ns,
+                stored=f"{self.id}/{kept.stored}",
+            )
             for name in (self.transcript_name, *(n for n in names if n.startswith(prefix)))
             if (kept := self.files.get(name)) and (with_left or not kept.has_left)
         ]
@@ -341,14 +354,6 @@ def _checksum(
         if sink:
             sink.write(chunk)
     return size, checksum
-
-
-def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 trashed a transcript that seemed to be removed by hand, which was only a guess."""
-    loss = content.get("loss")
-    if isinstance(loss, dict) and loss.get("cause") == "deleted":
-        content["loss"] = loss | {"cause": "unexplained", "is_told": False}
-    return content | {"format": FORMAT}
 
 
 def _rebuild_manifest(path: Path) -> Manifest:

@@ -36,14 +36,14 @@ class LossDetector:
         """Account for what happened while no daemon ran. `cached` is what the last one saw."""
         self._reader = FeedReader(self._catalog.feed)
         changed = (s for s in cached if s.place != "kept" and self._catalog.get(s.id) is not s)
-        was = {s.id: s for s in changed if not self._copies.present(s.id)}
+        was = {s.id: s for s in changed if not self._catalog.present(s.id)}
         self.review_at_start(self._copies.all(), was)
 
     def review_at_start(self, loaded: list[Copy], was: dict[str, Session]) -> None:
         has_purged = layout.has_purged(self._catalog.home)
         with self._copies.lock:
             for copy in loaded:
-                loss, is_present = copy.manifest.loss, self._copies.present(copy.id)
+                loss, is_present = copy.loss, self._catalog.present(copy.id)
                 if is_present and has_purged and self._copies.is_purged(copy):
                     self._review(copy.id, None, is_witnessed=False)
                     if self._copies.holds(copy):
@@ -78,7 +78,7 @@ class LossDetector:
         """Look again at losses that may yet turn out to be the cleanup's. True if any are left."""
         for copy in list(self._recent):
             with self._copies.lock:
-                loss = copy.manifest.loss if self._copies.holds(copy) else None
+                loss = copy.loss if self._copies.holds(copy) else None
                 if loss and loss.cause == "unexplained":
                     if (explained := self._explained(copy, loss)) != loss:
                         self._copies.set_loss(copy, explained)
@@ -90,8 +90,8 @@ class LossDetector:
     def _needs_review(self, session_id: str, was: Session | None) -> bool:
         present, copies = self._copies.originals(session_id), self._copies.copies_of(session_id)
         if not present:
-            return was is not None or any(not copy.manifest.loss for copy in copies)
-        return any(copy.manifest.loss for copy in copies) or self._is_replaced(present[0])
+            return was is not None or any(not copy.loss for copy in copies)
+        return any(copy.loss for copy in copies) or self._is_replaced(present[0])
 
     def _is_replaced(self, session: Session) -> bool:
         """A quick sign, so that the earlier text is not missing from even one search."""
@@ -115,13 +115,13 @@ class LossDetector:
             except (OSError, CcsdError) as error:  # the worker tries again, and reports it
                 log.warning("cannot check the copy of %s: %s", session_id, describe(error))
             for copy in copies.copies_of(session_id):
-                if copy.manifest.loss:
+                if copy.loss:
                     self._copies.set_loss(copy, None)
                     copies.history.add("returned", session_id, "its transcript is there again")
         elif session_id not in self._erasing:
             found = copies.copies_of(session_id)
             for copy in found:
-                if not copy.manifest.loss:
+                if not copy.loss:
                     self._note_loss(copy, was, is_witnessed)
             if was and was.place == "home" and not found:
                 if was.summary.messages:

@@ -19,7 +19,7 @@ def take_notice(copies: Copies) -> str:
     lines = []
     with copies.lock:
         for copy in sorted(copies.untold, key=lambda copy: copy.id):
-            if (loss := copy.manifest.loss) and (session := copies.catalog.get(copy.id)):
+            if (loss := copy.loss) and (session := copies.catalog.get(copy.id)):
                 copies.set_loss(copy, msgspec.structs.replace(loss, is_told=True))
                 title = " ".join(session.title.split())[:50]
                 lines.append(f"  {copy.id[:8]}  {title} ({CAUSES[loss.cause]})")
@@ -34,7 +34,7 @@ def take_notice(copies: Copies) -> str:
 def shortfall(copies: Copies, session: Session) -> str | None:
     """Says so if the transcript had grown, or may have grown, since the copy was made."""
     copy = copies.copy_of(session)
-    loss = copy.manifest.loss if copy and session.place == "kept" else None
+    loss = copy.loss if copy and session.place == "kept" else None
     if not (copy and loss):
         return None
     if (missing := loss.last_size - session.transcript.size) > 0:
@@ -61,7 +61,7 @@ def describe_copy(copies: Copies, session: Session) -> str:
         return f"it was cut or replaced, and the fuller copy stays as {ids}; {hint}"
     if copy is None or copy.transcript is None:
         return "no copy"
-    if copy.manifest.loss:
-        notes = (CAUSES[copy.manifest.loss.cause], shortfall(copies, session), hint)
+    if copy.loss:
+        notes = (CAUSES[copy.loss.cause], shortfall(copies, session), hint)
         return f"only the copy is left: {'; '.join(filter(None, notes))}"
     return "a copy" if copy.transcript.size == session.transcript.size else "an earlier copy"

@@ -44,7 +44,10 @@ class CopyWorker:
             if stopping.is_set():
                 break
             self._update(session.id, policy)
+            self._copies.pack(session.id)
             time.sleep(0.0002)  # locks are not fair, so let a waiting request in
+        for session_id in waits:
+            self._copies.pack(session_id)
         self._copies.save()
         return max(_SOONEST, min([_REVIEW_EVERY, *map(self._wait_for, list(self._changed))]))
 
@@ -86,6 +89,7 @@ class CopyWorker:
         with self._lock:
             if self._changed.get(session_id) == number:
                 self._changed.pop(session_id, None)
+                self._changed = self._changed or {}  # a dictionary never shrinks
                 self._failed.pop(session_id, None)
 
     def _is_stale(self, session: Session, policy: Policy) -> bool:
@@ -94,6 +98,7 @@ class CopyWorker:
             return True
         if copy is None:
             return bool(session.summary.messages) and policy.wants(session)
+        copy = copy.for_reading()
         if not copy.manifest.is_final and not self._is_open(session) and policy.wants(session):
             return True
         kept = {(part.name, part.size, part.mtime_ns) for part in copy.parts(with_left=False)}
@@ -145,18 +150,19 @@ class CopyWorker:
                 copy.recover()
                 broken = [name for name in copy.files if not copy.is_sound(name)]
                 session = next(
-                    (s for s in copies.present(copy.id) if s.folder == copy.folder), None
+                    (s for s in copies.catalog.present(copy.id) if s.folder == copy.folder), None
                 )
                 if session and broken:
                     updating.remake(copies, session, copy, broken)
                 damaged += [str(copy.stored(name)) for name in broken if not copy.is_sound(name)]
                 if session and session.place == "archive":
                     updating.check(copies, session)
+                copy.pack()
         return damaged
 
     def status(self, policy: Policy) -> KeepingStatus:
         copies = self._copies.all()
-        losses = [copy.manifest.loss for copy in copies]
+        losses = [copy.loss for copy in copies]
         return KeepingStatus(
             off_because=policy.off_because,
             protected=losses.count(None),
@@ -171,7 +177,7 @@ class CopyWorker:
         for why, (i, error) in list(failures.items())[:3]:
             is_general = isinstance(error, updating.DiskFull)
             problems.append(why if is_general else f"cannot keep a copy of {i[:8]}: {why}")
-        losses = ((copy.id[:8], copy.manifest.loss) for copy in self._copies.all())
+        losses = ((copy.id[:8], copy.loss) for copy in self._copies.all())
         if lost := sorted(i for i, loss in losses if loss and loss.cause == "unexplained"):
             more = f" and {len(lost) - _NAMED_LOSSES} more" if len(lost) > _NAMED_LOSSES else ""
             problems.append(

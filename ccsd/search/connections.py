@@ -28,7 +28,7 @@ class Busy(Exception):
 class Connections:
     """One writer and any number of readers. Reading never waits for writing."""
 
-    def __init__(self, path: Path, on_open: Callable[[list[IndexedFile]], None]) -> None:
+    def __init__(self, path: Path, on_open: Callable[[Iterator[IndexedFile]], None]) -> None:
         self.path = path
         self.epoch = 0  # changes whenever the database is closed
         self._on_open = on_open

@@ -9,12 +9,14 @@ The text itself is not stored.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import apsw
 import msgspec
 
+from ccsd.catalog.session import Part
 from ccsd.claude.prompt_queue import Queued
 from ccsd.search.words import TOKENIZER
 
@@ -63,6 +65,19 @@ class IndexedFile(msgspec.Struct, array_like=True, gc=False):
     talk_size: int = 0  # with the prompts
     git_branches: tuple[str, ...] = ()
     is_fork: bool = False  # some of its records say that they were copied from another session
+
+    def share_values(self, part: Part) -> None:
+        """Keep one object for each value that it has twice, or that the catalog has too."""
+        known = {value: value for value in (part.name, part.size, part.mtime_ns, part.inode)}
+        for field in ("name", "size", "mtime_ns", "inode", "talk_offset", "tools_offset"):
+            value = getattr(self, field)
+            setattr(self, field, known.get(value, value))
+        self.git_branches = _shared(self.git_branches)
+
+
+@lru_cache(1024)
+def _shared(names: tuple[str, ...]) -> tuple[str, ...]:
+    return names
 
 
 class Span(NamedTuple):
@@ -148,8 +163,8 @@ def create(path: Path) -> None:
         connection.close()
 
 
-def read_sources(connection: apsw.Connection) -> list[IndexedFile]:
+def read_sources(connection: apsw.Connection) -> Iterator[IndexedFile]:
     if connection.pragma("user_version") != FORMAT:
         raise apsw.NotADBError("it has another format")
     decode = msgspec.msgpack.Decoder(IndexedFile).decode
-    return [decode(state) for (state,) in connection.execute("SELECT state FROM sources")]
+    return (decode(state) for (state,) in connection.execute("SELECT state FROM sources"))

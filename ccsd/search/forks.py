@@ -31,9 +31,10 @@ def below_their_parents(
         return seniority(parent) < seniority(fork) and not _adds_to(own, passages[parent])
 
     parents = defaultdict[str, list[str]](list)
-    for (one, a), (other, b) in combinations(((h, s.summary) for h, s in sessions.items()), 2):
+    for (one, a), (other, b) in combinations(sessions.items(), 2):
         # Copied records keep their times, and comparing those is quicker.
-        if a.created <= b.updated and b.created <= a.updated and a.shares_messages(b):
+        overlap = a.created_at <= b.updated_at and b.created_at <= a.updated_at
+        if overlap and a.summary.shares_messages(b.summary):
             if repeats(one, other):
                 parents[one].append(other)
             elif repeats(other, one):

@@ -1,5 +1,7 @@
 """What the daemon asks of whoever writes the index, and what it hears back."""
 
+from datetime import datetime
+
 import msgspec
 
 from ccsd.catalog.session import Part
@@ -15,7 +17,12 @@ class Task(msgspec.Struct, array_like=True, gc=False):
     source: IndexedFile
     part: Part
     titles: tuple[str, ...]
-    at: int  # the time of text that has none of its own
+    updated_at: datetime  # of its session
+
+    @property
+    def at(self) -> int:
+        """The time of text that has none of its own."""
+        return min(self.part.mtime_ns // 10**9, int(self.updated_at.timestamp()))
 
     @property
     def needs_talk(self) -> bool:

@@ -3,6 +3,7 @@
 A common word matches thousands of them. Kept ready like this, no Python code runs for each.
 """
 
+import os
 from collections import defaultdict
 
 from ccsd.catalog.session import Session
@@ -10,7 +11,7 @@ from ccsd.catalog.session import Session
 
 class SessionFlags:
     def __init__(self) -> None:
-        self.recency: dict[str, tuple[float, str]] = defaultdict(lambda: (0, ""))
+        self.recency: dict[str, int] = defaultdict(int)
         self.headless: set[str] = set()
         self.only_kept: set[str] = set()  # expired or trashed
         self.empty: set[str] = set()  # gone, or without a message
@@ -18,7 +19,9 @@ class SessionFlags:
 
     def note(self, session_id: str, versions: list[Session]) -> None:
         session = versions[0] if versions else None
-        self.recency[session_id] = session.updated_at.timestamp() if session else 0, session_id
+        # One number, with the start of the id to break ties, takes half the memory of a pair.
+        milliseconds = int(session.updated_at.timestamp() * 1000) if session else 0
+        self.recency[session_id] = milliseconds << 64 | int.from_bytes(os.fsencode(session_id)[:8])
         for group, belongs in (
             (self.headless, session and session.is_headless),
             (self.only_kept, session and session.place == "kept"),

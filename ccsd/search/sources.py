@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 
 from ccsd.catalog.catalog import Catalog
@@ -26,7 +26,7 @@ class SourceTable:
     def __init__(self, catalog: Catalog) -> None:
         self.tasks: dict[int, Task] = {}  # by source, for each file that exists, done or not
         self.session_of: dict[int, str] = {}  # for the same sources
-        self.sources_of: dict[str, list[int]] = {}  # by session, with the orphans
+        self.sources_of: dict[str, tuple[int, ...]] = {}  # by session, with the orphans
         self.flags = SessionFlags()
         self._orphans: dict[int, tuple[IndexedFile, float]] = {}
         self._unfinished: set[int] = set()
@@ -38,22 +38,28 @@ class SourceTable:
         self._lock = threading.RLock()
         self._reader = FeedReader(catalog.feed)
 
-    def load(self, sources: list[IndexedFile]) -> None:
+    def load(self, sources: Iterable[IndexedFile]) -> None:
         with self._lock:
-            self.tasks, self.session_of, self.sources_of = {}, {}, {}
+            self.tasks, self.session_of, self.sources_of, self._orphans = {}, {}, {}, {}
+            now = time.monotonic()
+            for session_id, group in itertools.groupby(sources, attrgetter("session")):
+                session, files = self._catalog.get(session_id), list(group)
+                for source in files:
+                    self._orphans[source.id] = source, now
+                    if session:
+                        source.session = session_id = session.id
+                        source.share_values(session.transcript)
+                numbers = (*self.sources_of.get(session_id, ()), *(source.id for source in files))
+                self.sources_of[session_id] = numbers
             self._unfinished, self._fresh, self._unreadable = set(), set(), {}
-            self._orphans = {source.id: (source, time.monotonic()) for source in sources}
             self._ids = itertools.count(max(self._orphans, default=0) + 1)
-            for source in sources:
-                if session := self._catalog.get(source.session):
-                    source.session = session.id  # equal, and one string fewer for each file
-                self.sources_of.setdefault(source.session, []).append(source.id)
             self._changed.clear()
             self._reader.take()
             sessions = sorted(self._catalog.sessions(), key=attrgetter("updated_at"), reverse=True)
             for session_id in dict.fromkeys(session.id for session in sessions):
                 self._review(session_id)
             self._fresh.clear()
+            self._orphans = dict(self._orphans.items())  # a dictionary never shrinks
 
     def follow_catalog(self) -> None:
         with self._lock:
@@ -62,6 +68,7 @@ class SourceTable:
             self._changed.update(change.id for change in changes or () if change.kind == "files")
             while self._changed:
                 self._review(self._changed.pop())
+            self._changed.clear()  # only this makes a set give back its memory
 
     def _review(self, session_id: str) -> None:
         self.flags.note(session_id, self._catalog.readable(session_id))
@@ -76,7 +83,7 @@ class SourceTable:
             self._attach(IndexedFile(number, session_id, part.name), session, part)
         self._orphans.update((s.id, (s, since)) for s, since in known if s.id in spare)
         if numbers:
-            self.sources_of[session_id] = numbers
+            self.sources_of[session_id] = tuple(numbers)
         for number in spare:
             self._finish(number)
             self.tasks.pop(number, None)
@@ -110,9 +117,8 @@ class SourceTable:
     def _attach(self, source: IndexedFile, session: Session, part: Part) -> None:
         titles = (session.name, session.summary.written_title) if part is session.transcript else ()
         distinct = tuple({title[: 5 * LONGEST_TITLE]: None for title in titles if title})
-        at = min(part.mtime_ns // 10**9, int(session.updated_at.timestamp()))
-        source.name = part.name  # equal, and one string fewer
-        before, task = self.tasks.get(source.id), Task(source, part, distinct, at)
+        source.share_values(part)
+        before, task = self.tasks.get(source.id), Task(source, part, distinct, session.updated_at)
         self.tasks[source.id], self.session_of[source.id] = task, session.id
         if task.is_done:
             self._finish(source.id)
@@ -124,11 +130,16 @@ class SourceTable:
     def _finish(self, number: int) -> None:
         self._unfinished.discard(number)
         self._fresh.discard(number)
+        if not self._unfinished:
+            self._unfinished.clear()
+            self._fresh.clear()
 
     def record(self, outcome: Outcome) -> None:
         with self._lock:
             for source in outcome.sources:
                 if task := self.tasks.get(source.id):
+                    source.id, source.session = task.source.id, task.source.session
+                    source.share_values(task.part)
                     task.source = source
                     if task.is_done:
                         self._finish(source.id)
@@ -203,7 +214,8 @@ class SourceTable:
             numbers = self.orphans(for_seconds)
             for number in numbers:
                 session_id = self._orphans.pop(number)[0].session
-                self.sources_of[session_id].remove(number)
-                if not self.sources_of[session_id]:
+                if others := tuple(n for n in self.sources_of[session_id] if n != number):
+                    self.sources_of[session_id] = others
+                else:
                     del self.sources_of[session_id]
             return numbers

@@ -5,13 +5,13 @@ lies outside every project and holds a digest of each item, never its text.
 """
 
 import time
-from hashlib import blake2b
 from pathlib import Path
 
 import msgspec
 
 from ccsd import files
 from ccsd.claude.reader import decode
+from ccsd.hashes import blake2b
 from ccsd.locations import Data
 from ccsd.protocol.snapshots import Item
 from ccsd.snapshots.store import Saved
@@ -32,7 +32,7 @@ def digest(item: Item) -> str:
 
 
 def _digest(content: bytes) -> str:
-    return blake2b(content, digest_size=16).hexdigest()
+    return blake2b(content, 16)
 
 
 class Receipts:

@@ -7,10 +7,10 @@ from collections import Counter, OrderedDict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import blake2b
 from typing import Protocol
 
 from ccsd.catalog.references import fold
+from ccsd.hashes import blake2b
 from ccsd.protocol.snapshots import Snapshot, SnapshotRow, StoreKind
 from ccsd.snapshots.drafts import Draft
 
@@ -39,7 +39,7 @@ class Saved:
         identity = f"{self.path}\0{self.key}"
         if project != self.project:
             identity = identity.replace(self.project, project)
-        return blake2b(os.fsencode(identity), digest_size=5).hexdigest()
+        return blake2b(os.fsencode(identity), 5)
 
     @cached_property
     def order(self) -> tuple[float, int]:

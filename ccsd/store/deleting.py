@@ -150,9 +150,9 @@ def empty_trash(store: Store, policy: Policy) -> None:
     """Erase the copies whose transcript is gone and whose time is up."""
     copies = store.copies
     for copy in copies.all():
-        if copy.manifest.loss:
+        if copy.loss:
             with copies.lock:
-                session, loss = store.catalog.get(copy.id), copy.manifest.loss
+                session, loss = store.catalog.get(copy.id), copy.loss
                 if session and session.place == "kept" and loss and copies.holds(copy):
                     if reason := policy.erases(session, loss):
                         store.begin_erasing(session, is_by_request=False)

@@ -39,7 +39,7 @@ def _was_there_before(store: Store, session: Session, moment: float) -> bool:
         path = session.transcript.path
         return os.path.exists(path) and os.stat(path).st_ctime <= moment
     copy = store.copies.copy_of(session)
-    loss = copy.manifest.loss if copy else None
+    loss = copy.loss if copy else None
     return bool(loss and not loss.is_deliberate and loss.last_seen <= moment)
 
 

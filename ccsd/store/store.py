@@ -68,8 +68,6 @@ class Store:
         self.losses.begin(cached)
 
     def finish_opening(self) -> None:
-        for session in self.catalog.sessions():
-            session.share_values()
         self.losses.review_at_start(self.copies.load_postponed(), {})
         self.catch_up()
 

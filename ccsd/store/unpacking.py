@@ -39,6 +39,6 @@ def fill_from_copy(store: Store, session: Session) -> tuple[int, list[str]]:
                 if os.path.islink(store.home / name):  # to a file that the cleanup took
                     os.unlink(store.home / name)
         bring_in(store, staged, session.folder, session.id, ("restored", "from its kept copy"))
-    if copy.manifest.loss:
+    if copy.loss:
         store.copies.set_loss(copy, None)
     return len(missing) - len(damaged), damaged

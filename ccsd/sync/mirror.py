@@ -106,9 +106,10 @@ class Mirror:
         return known, None
 
     def session(self, entry: Entry, machine: str, project: str) -> Session:
+        folder = str(self._files)
         # With its checksum as its inode, no reader takes an edited file for one that only grew.
         parts = {
-            name: Part(name, f"{self._files}/{file.stored}", file.size, file.mtime_ns, file.crc32)
+            name: Part(name, folder, file.size, file.mtime_ns, file.crc32, stored=file.stored)
             for full_name, file in entry.files.items()
             if (name := full_name.removeprefix(_IN_PROJECT)) != full_name
         }

@@ -168,6 +168,7 @@ class Sender:
                 with copies.lock:
                     is_open = session_id in self._store.presence.facts.holders
                     found = staging.updates(session_id, is_open)
+                    copies.pack(session_id)
             except (OSError, CcsdError) as error:
                 self.failed[session_id] = describe(error)
                 continue

@@ -32,7 +32,7 @@ def _session_of(view: View, entry: Entry) -> Session:
     folder = layout.folder_name(entry.cwd)
     path = view.catalog.home / layout.transcript_name(folder, entry.session_id)
     began = entry.activity_since
-    part = Part(path.name, str(path), 0, int(began.timestamp() * 1e9) if began else 0)
+    part = Part(path.name, str(path.parent), 0, int(began.timestamp() * 1e9) if began else 0)
     summary = Summary(directory=entry.cwd, entrypoint=entry.entrypoint)
     return Session.of(("home", folder, entry.session_id), part, summary)
 

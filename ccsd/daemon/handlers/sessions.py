@@ -1,7 +1,6 @@
 import sys
 
 from ccsd.catalog.references import fold
-from ccsd.claude.summary import parse_time
 from ccsd.daemon.core import Daemon
 from ccsd.daemon.handlers.usage import spent_on
 from ccsd.kept.notices import describe_copy
@@ -48,7 +47,7 @@ def info(daemon: Daemon, request: GetInfo) -> SessionDetails:
     return view.extended_row(
         SessionDetails,
         session,
-        created_at=parse_time(summary.created),
+        created_at=summary.created,
         liveness_reason=verdict.reason,
         holders=list(verdict.holders),
         continued_in=list(summary.continued_in),
