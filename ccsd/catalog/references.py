@@ -38,16 +38,21 @@ def matching(
     wanted = fold(ref.strip())
     if not wanted:
         raise CcsdError("name a session by its id or its name", "bad_request")
-    found = [s for s in sessions if s.id.startswith(wanted) or s.transcript.path == ref]
+    if ref.startswith("/"):
+        found = [session for session in sessions if session.transcript.path == ref]
+    else:
+        found = [session for session in sessions if session.id.startswith(wanted)]
     if not ids_only and not (found and len(wanted) >= 36):
-        listed = [session for session in sessions if session.summary.messages]
-        titled = [session for session in listed if fold(session.title) == wanted]
+        # Folding every title is slow, and does not change the length of one in ASCII.
+        alike = [s for s in sessions if len(s.title) == len(wanted) or not s.title.isascii()]
+        titled = [s for s in alike if s.summary.messages and fold(s.title) == wanted]
         titled = [session for session in titled if session.name] or titled
         if partial and not found and not titled:
-            titled = [session for session in listed if wanted in fold(session.title)]
+            titled = [s for s in sessions if s.summary.messages and wanted in fold(s.title)]
         # The members of one conversation share their title.
-        heads = {head_of(session.id) for session in titled}
-        found += [session for session in sessions if session.id in heads and session not in found]
+        if heads := {head_of(session.id) for session in titled}:
+            keys = {session.key for session in found}
+            found += [s for s in sessions if s.id in heads and s.key not in keys]
         found = found or titled
     # What another machine has carried on comes before the rest, and the home before the archive.
     for place in ("remote", "home"):

@@ -164,7 +164,7 @@ class View:
         sessions = [s for s in exact if s.place in (exact[0].place, "remote")] or self.sessions(
             scope
         )
-        present = [s for s in sessions if not self.catalog.is_trashed(s)]
+        present = [s for s in sessions if s.place != "kept" or not self.catalog.is_trashed(s)]
         found = references.matching(ref, present, head_of, ids_only=ids_only, partial=partial)
         if not found and len(present) < len(sessions):
             found = references.matching(ref, sessions, head_of, ids_only=ids_only)
