@@ -4,6 +4,7 @@ The daemon or ccsctl answers them (see project_files.py). The launcher imports t
 imports only what Python has loaded already.
 """
 
+import _thread
 import os
 import stat
 
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 QUESTION, ANSWER = b"question", b"answer"  # the first frame of each, on the socket
 ANSWERING_PEER = b"ccsctl-"  # starts the ZeroMQ identity of a program that answers
 _LARGEST_FILE = 1 << 20
-_EPERM, _EINVAL = 1, 22
+_EPERM, _EIO, _EINVAL = 1, 5, 22
+_TIME_LIMIT, _TIME_LIMIT_FOR_A_PARENT = 4.0, 0.5  # time for a disk to spin up
+_hanging: dict[bytes, list[bytes]] = {}  # by folder, the answer that was late
 
 
 def answer(question: bytes, path: bytes) -> list[bytes]:
@@ -25,6 +28,33 @@ def answer(question: bytes, path: bytes) -> list[bytes]:
         return [b"%d" % (error.errno or _EINVAL), b""]
     except (KeyError, ValueError):
         return [b"%d" % _EINVAL, b""]
+
+
+def answer_in_time(question: bytes, path: bytes) -> list[bytes]:
+    """For ccsctl. One old project on a dead network mount must not hang commands about others."""
+    silent = tuple(folder for folder, late in list(_hanging.items()) if not late)
+    if not (path + b"/").startswith(silent):
+        if found := _within(_TIME_LIMIT, question, path):
+            return found
+        # The first folder that hangs stands for all below it, so that they cost one wait.
+        parents = (path[: end + 1] for end in range(len(path)) if path.startswith(b"/", end))
+        hung = (each for each in parents if not _within(_TIME_LIMIT_FOR_A_PARENT, b"mode", each))
+        _hanging[next(hung, path + b"/")] = found
+    return [b"%d" % _EIO, b""]
+
+
+def _within(seconds: float, question: bytes, path: bytes) -> list[bytes]:
+    """Empty until the answer comes."""
+    found: list[bytes] = []
+
+    def look() -> None:
+        found.extend(answer(question, path))
+        waiting.release()
+
+    (waiting := _thread.allocate_lock()).acquire()
+    _thread.start_new_thread(look, ())
+    waiting.acquire(timeout=seconds)
+    return found
 
 
 def _read(path: bytes) -> bytes:

@@ -86,7 +86,7 @@ def _mode(question: bytes, path: str) -> int:
 
 
 def _look(question: bytes, path: str) -> bytes:
-    answer = _access.look if _access else file_questions.answer
+    answer = _access.look if _access else file_questions.answer_in_time
     number, result = answer(question, os.fsencode(path))
     if int(number):
         raise OSError(int(number), os.strerror(int(number)), path)

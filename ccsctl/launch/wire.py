@@ -48,7 +48,7 @@ class Connection:
         frames = self.receive()[1:]
         if frames[0] != file_questions.QUESTION:
             return frames
-        self.send([b"", file_questions.ANSWER, *file_questions.answer(*frames[1:])])
+        self.send([b"", file_questions.ANSWER, *file_questions.answer_in_time(*frames[1:])])
         return None
 
     def send(self, frames: list[bytes]) -> None:

@@ -17,7 +17,7 @@ from ccsd.kept.policy import Policy
 from ccsd.settings import KeepSettings
 from tests.support import unreadable
 from tests.support.editing import Editor, commit, git
-from tests.support.home import wait_for
+from tests.support.home import CCSCTL, wait_for
 from tests.support.machines import Machines, carry_on, clone_of, find_rclone, sync
 
 CODE = "def total(prices):\n    return sum(prices) * tax_rate\n"
@@ -33,14 +33,18 @@ m.main()
 """
 
 
+def covering(home, how):
+    """The start of a command line to which Documents is denied, or never answers."""
+    if not os.access("/dev/fuse", os.W_OK):
+        pytest.skip("needs /dev/fuse")
+    unshare = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    return [*unshare, sys.executable, unreadable.__file__, how, home.path / "Documents"]
+
+
 def start(home, how):
     command = [sys.executable, "-c", AS_LAUNCH_AGENT, home.path / "dialog"]
     if how != "launch agent":
-        if not os.access("/dev/fuse", os.W_OK):
-            pytest.skip("needs /dev/fuse")
-        unshare = ["unshare", "--mount", *([] if os.geteuid() == 0 else ["--map-root-user"])]
-        cover = [sys.executable, unreadable.__file__, how, home.path / "Documents"]
-        command = [*unshare, *cover, *daemon_command()]
+        command = [*covering(home, how), *daemon_command()]
     home.spawn(*command, cwd="/")
     wait_for(lambda: connect_if_running(home.locations), 60).close()
 
@@ -81,6 +85,18 @@ def test_every_feature_works_where_the_daemon_cannot_read(home, how):
     assert home.ids("list", cwd=moved) == [others[1].id]
     assert "3 project folders" in home.run("doctor", code=None).stdout
     assert home.daemon.pid == daemon and not (home.path / "dialog").exists()
+
+
+def test_projects_on_a_dead_mount_hang_no_command_about_the_others(home):
+    (home.path / "Documents").mkdir()
+    for number in range(30):
+        home.session(home.path / f"Documents/old-{number}").turn()
+    session = home.session().turn()
+    start(home, "hanging")
+    home.run("ctx", "save", "--session", session.id, input='[{"content": "row locks"}]')
+    for command, expected in (("digest", "old-29"), ("ctx search locks --all", "row locks")):
+        line = [*covering(home, "hanging"), CCSCTL, *command.split()]
+        assert expected in subprocess.check_output(line, env=home.env, text=True, timeout=100)
 
 
 def test_a_session_is_handed_over_between_projects_that_no_daemon_can_read(make_home, tmp_path):
