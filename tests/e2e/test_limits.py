@@ -86,7 +86,7 @@ def test_under_the_guard_a_refusal_is_explained_and_the_rest_works(lab, manage):
 
 
 def test_with_an_allowlist_of_servers_the_skills_say_why_they_are_off(lab, manage):
-    manage(allowedMcpServers=[])
+    manage(allowedMcpServers=[{"serverName": "ccs"}])
     assert_install_and_doctor_say(lab, "your organisation set allowedMcpServers")
     for skill in ("/ctx-save", "/find-session x", "/session-share"):
         done = lab.run("-p", skill)
