@@ -7,7 +7,7 @@ from typer.core import TyperArgument, TyperOption
 
 
 class _Converter:
-    """Typer still gets each value that needs a parser or is wrong, so its errors are unchanged."""
+    """Typer still gets each value that needs a parser or is wrong, and words the error."""
 
     def __init__(self, parameter: TyperArgument | TyperOption) -> None:
         self._typers = parameter.get_runtime_param

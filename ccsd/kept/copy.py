@@ -131,10 +131,7 @@ class Copy:
 
     def parts(self, with_left: bool = True) -> list[Part]:
         """The transcript first. `with_left` includes files that went before it did."""
-        prefix, folder = (
-            layout.in_project(self.folder, ""),
-            f"{self._root}/{self.folder}",
-        )
+        prefix, folder = layout.in_project(self.folder, ""), f"{self._root}/{self.folder}"
         names = [n for n in list(self.files) if layout.is_side_text(n.removeprefix(prefix))]
         return [
             Part(

@@ -3,6 +3,7 @@
 import itertools
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from operator import attrgetter
 
@@ -41,17 +42,17 @@ class SourceTable:
     def load(self, sources: Iterable[IndexedFile]) -> None:
         with self._lock:
             self.tasks, self.session_of, self.sources_of, self._orphans = {}, {}, {}, {}
-            now = time.monotonic()
-            for session_id, group in itertools.groupby(sources, attrgetter("session")):
-                session, files = self._catalog.get(session_id), list(group)
-                for source in files:
-                    self._orphans[source.id] = source, now
-                    if session:
-                        source.session = session_id = session.id
-                        source.share_values(session.transcript)
-                numbers = (*self.sources_of.get(session_id, ()), *(source.id for source in files))
-                self.sources_of[session_id] = numbers
             self._unfinished, self._fresh, self._unreadable = set(), set(), {}
+            now, numbers = time.monotonic(), defaultdict[str, list[int]](list)
+            for source in sources:
+                if session := self._catalog.get(source.session):
+                    source.session = session.id
+                    source.share_values(session.transcript)
+                self._orphans[source.id] = source, now
+                numbers[source.session].append(source.id)
+            while numbers:  # one at a time, so that `_review` reuses their memory
+                session_id, its = numbers.popitem()
+                self.sources_of[session_id] = tuple(its)
             self._ids = itertools.count(max(self._orphans, default=0) + 1)
             self._changed.clear()
             self._reader.take()
@@ -124,14 +125,15 @@ class SourceTable:
             self._finish(source.id)
             return
         self._unfinished.add(source.id)
-        if task != before:  # a new kept copy, for one, changes nothing in the file
+        # A new kept copy, for one, changes nothing in the file.
+        if not before or (before.part, before.titles) != (part, distinct):
             self._fresh.add(source.id)
 
     def _finish(self, number: int) -> None:
         self._unfinished.discard(number)
         self._fresh.discard(number)
         if not self._unfinished:
-            self._unfinished.clear()
+            self._unfinished.clear()  # so that they give back their memory
             self._fresh.clear()
 
     def record(self, outcome: Outcome) -> None:
@@ -211,11 +213,13 @@ class SourceTable:
     def release(self, for_seconds: float) -> list[int]:
         """Forgets the sources whose files have been gone for so long. The caller removes them."""
         with self._lock:
-            numbers = self.orphans(for_seconds)
-            for number in numbers:
-                session_id = self._orphans.pop(number)[0].session
-                if others := tuple(n for n in self.sources_of[session_id] if n != number):
-                    self.sources_of[session_id] = others
+            released = set(numbers := self.orphans(for_seconds))
+            for session_id in {self._orphans[number][0].session for number in numbers}:
+                left = tuple(n for n in self.sources_of[session_id] if n not in released)
+                if left:
+                    self.sources_of[session_id] = left
                 else:
                     del self.sources_of[session_id]
+            for number in numbers:
+                del self._orphans[number]
             return numbers
