@@ -1,10 +1,11 @@
-"""The first answer after a start, and the daemon's memory, on long histories.
+"""The first answer after a start, the daemon's memory and `delete`, on long histories.
 
 CCSD_TEST_RELEASED may name the `ccsctl` of version 0.1.0, which then takes turns with this one.
 """
 
 import os
 import shutil
+import statistics
 import subprocess
 import time
 from contextlib import ExitStack
@@ -15,12 +16,13 @@ RUNS = 5
 
 
 def run(bench):
-    _compare(bench, f"scale {bench.scale:g}", bench.corpus(), is_long=bench.scale >= 10)
+    name, is_long = f"scale {bench.scale:g}", bench.scale >= 10
+    _compare(bench, name, bench.corpus(), is_long, most_for_delete=0.2 / (7 if is_long else 0.8))
     if bench.scale == 1:
         _compare(bench, "20,000 small", bench.small_sessions(), is_long=True, most_memory=100)
 
 
-def _compare(bench, name, corpus, is_long, most_memory=None):
+def _compare(bench, name, corpus, is_long, most_memory=None, most_for_delete=None):
     programs = [CCSCTL, *filter(None, [os.environ.get("CCSD_TEST_RELEASED")])]
     with ExitStack() as stack:
         homes = {program: stack.enter_context(bench.home(corpus)) for program in programs}
@@ -32,6 +34,7 @@ def _compare(bench, name, corpus, is_long, most_memory=None):
             bench.report(label, memory, "MB", at_most=most_memory if is_ours else None)
             _seconds(program, home, "stop")
         _report_starts(bench, f"{name}: first answer after a restart", homes, is_long and 0.4)
+        _report_deletes(bench, f"{name}: delete", homes, most_for_delete)
 
 
 def _report_starts(bench, label, homes, most_ratio, is_fresh=False):
@@ -42,7 +45,23 @@ def _report_starts(bench, label, homes, most_ratio, is_fresh=False):
             _seconds(program, home, "stop")
             if is_fresh:
                 shutil.rmtree(home.data)
-    ours, *released = map(min, times.values())
+    _report(bench, label, map(min, times.values()), most_ratio)
+
+
+def _report_deletes(bench, label, homes, most_ratio):
+    sessions = sorted(homes[CCSCTL].json("list", "--all"), key=lambda session: session["bytes"])
+    times = {program: [] for program in homes}
+    for session in sessions[len(sessions) // 2 :][:RUNS]:
+        for program, home in homes.items():
+            _seconds(program, home, "status", "--wait")
+            command = "delete", "--yes", "--force", session["id"]
+            times[program].append(_seconds(program, home, *command))
+            _seconds(program, home, "status", "--wait")  # or it would slow the other down
+    _report(bench, label, map(statistics.median, times.values()), most_ratio)
+
+
+def _report(bench, label, times, most_ratio):
+    ours, *released = times
     bench.report(label, ours, "s")
     for seconds in released:
         bench.report("the same / 0.1.0", ours / seconds, at_most=most_ratio or None)
