@@ -17,6 +17,7 @@ RUNS = 5
 
 def run(bench):
     name, is_long = f"scale {bench.scale:g}", bench.scale >= 10
+    # The target for `delete` is 0.2 s, on a machine where 0.1.0 took 7 s or 0.8 s.
     _compare(bench, name, bench.corpus(), is_long, most_for_delete=0.2 / (7 if is_long else 0.8))
     if bench.scale == 1:
         _compare(bench, "20,000 small", bench.small_sessions(), is_long=True, most_memory=100)
@@ -51,9 +52,10 @@ def _report_starts(bench, label, homes, most_ratio, is_fresh=False):
 def _report_deletes(bench, label, homes, most_ratio):
     sessions = sorted(homes[CCSCTL].json("list", "--all"), key=lambda session: session["bytes"])
     times = {program: [] for program in homes}
+    for program, home in homes.items():
+        _seconds(program, home, "status", "--wait")
     for session in sessions[len(sessions) // 2 :][:RUNS]:
         for program, home in homes.items():
-            _seconds(program, home, "status", "--wait")
             command = "delete", "--yes", "--force", session["id"]
             times[program].append(_seconds(program, home, *command))
             _seconds(program, home, "status", "--wait")  # or it would slow the other down
